@@ -1,0 +1,60 @@
+/** 32 buckets to each doubling, so a percentile is within 1.6% of the true one. */
+const MANTISSA_BITS = 5;
+const SHIFT = 23 - MANTISSA_BITS;
+/** From about 0.1 ms, below which a value counts as 0, to over 90 days. */
+const SMALLEST = 2 ** -13;
+const BUCKETS = 1 + (37 << MANTISSA_BITS);
+
+// The bits of a float are a ready-made logarithm.
+const asFloat = new Float32Array(1);
+const asBits = new Int32Array(asFloat.buffer);
+const FIRST = ((127 - 13) << MANTISSA_BITS) - 1;
+
+/** Percentiles of any number of weighted values, in fixed memory. The mean and the maximum are exact. */
+export class Histogram {
+  count = 0;
+  sum = 0;
+  max = 0;
+  private readonly buckets = new Float64Array(BUCKETS);
+
+  add(value: number, weight: number): void {
+    this.count += weight;
+    if (value < SMALLEST) {
+      this.buckets[0]! += weight;
+      return;
+    }
+    this.sum += value * weight;
+    if (value > this.max) this.max = value;
+    this.buckets[bucketOf(value)]! += weight;
+  }
+
+  percentile(share: number): number {
+    const rank = share * this.count;
+    let below = this.buckets[0]!;
+    if (below >= rank) return 0;
+    const top = bucketOf(this.max);
+    for (let bucket = 1; bucket <= top; bucket++) {
+      below += this.buckets[bucket]!;
+      if (below < rank) continue;
+      asBits[0] = ((bucket + FIRST) << SHIFT) + (1 << (SHIFT - 1));
+      return Math.min(this.max, asFloat[0]!);
+    }
+    return this.max;
+  }
+
+  /** Moves every value into `other`, leaving this one empty. */
+  drainInto(other: Histogram): void {
+    const top = this.max ? bucketOf(this.max) : 0;
+    for (let bucket = 0; bucket <= top; bucket++) other.buckets[bucket]! += this.buckets[bucket]!;
+    other.count += this.count;
+    other.sum += this.sum;
+    other.max = Math.max(other.max, this.max);
+    this.buckets.fill(0, 0, top + 1);
+    this.count = this.sum = this.max = 0;
+  }
+}
+
+function bucketOf(value: number): number {
+  asFloat[0] = value;
+  return Math.min(BUCKETS - 1, (asBits[0]! >> SHIFT) - FIRST);
+}

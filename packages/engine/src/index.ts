@@ -1,0 +1,63 @@
+export { apiDuration, type Duration, parseDuration, planDuration, seconds, tidy } from './base/duration.ts';
+export {
+  formatCount,
+  formatDuration,
+  formatMoment,
+  formatMoney,
+  formatNumber,
+  formatRate,
+  formatShare,
+} from './base/format.ts';
+export { describeProblem, InputError, type Problem } from './base/problem.ts';
+export { suggest } from './base/suggest.ts';
+export { LIMITS, SERVICE_LIMITS, SERVICE_QUOTAS } from './limits.ts';
+export { applyEdits, diffPlans, formatPath, type PlanEdit, valueAt } from './plan/edit.ts';
+export { CLEARABLE_SETTINGS } from './plan/event-schema.ts';
+export { decodePlan, encodePlan, planFromLink, planLink } from './plan/link.ts';
+export { queueNames } from './plan/names.ts';
+export { checkPlan, parsePlan } from './plan/parse.ts';
+export { HTTP_METHODS } from './plan/queue-schema.ts';
+export { type Route, routeUrl } from './plan/routing.ts';
+export { applyScenario } from './plan/scenario.ts';
+export {
+  type Plan,
+  type PlanEvent,
+  type PlanQueue,
+  type PlanQueueSettings,
+  type PlanScenario,
+  type PlanTarget,
+  type PlanTargetSettings,
+  type PlanTraffic,
+  planSchema,
+} from './plan/schema.ts';
+export { ASSUMED, DEFAULT_OBJECTIVES, latencyOf, rateLimitsOf, retryConfigOf } from './plan/settings.ts';
+export { SPLIT_PLATFORMS } from './plan/traffic-schema.ts';
+export { meanLatency } from './policy/latency.ts';
+export { GOVERNOR_EVIDENCE, PROFILE_NAMES, PROFILES, type Profile, THROTTLED_PROFILES } from './policy/profiles.ts';
+export { RAMP_RULE } from './policy/ramp-rule.ts';
+export {
+  DEFAULT_DISPATCH_DEADLINE,
+  DEFAULT_RATE_LIMITS,
+  DEFAULT_RETRY_CONFIG,
+  derivedBurst,
+  type RateLimits,
+  type RetryConfig,
+} from './policy/settings.ts';
+export { statusName } from './policy/status.ts';
+export {
+  type Assumption,
+  type Bottleneck,
+  CAUSES,
+  type Cause,
+  type Finding,
+  findingSchema,
+  type LimitSpan,
+  type ProfileResult,
+  planEditSchema,
+  problemSchema,
+  type QueueResult,
+  type Result,
+  resultSchema,
+  type TargetResult,
+  type Verdict,
+} from './result/schema.ts';

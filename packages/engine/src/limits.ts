@@ -1,0 +1,50 @@
+const DAY = 86_400;
+
+/** What Cloud Tasks itself accepts or enforces. All of it is documented by Google. */
+export const SERVICE_LIMITS = {
+  dispatchesPerSecond: 500,
+  concurrentDispatches: 5000,
+  burstSize: 500,
+  taskBytes: 1024 * 1024,
+  retentionSeconds: 31 * DAY,
+  scheduleAheadSeconds: 30 * DAY,
+  queueNameReuseSeconds: 3 * DAY,
+  dispatchDeadlineSeconds: { min: 15, http: 1800, appEngine: DAY + 15 },
+} as const;
+
+/** Per project and region. Google can raise these, so passing one is a warning and never a refusal. */
+export const SERVICE_QUOTAS = { queues: 1000, queueYamlQueues: 100, apiRequestsPerMinute: 6_000_000 } as const;
+
+/** What Rampwise accepts. Each is above real use, and bounds the time or memory that one request can take. */
+export const LIMITS = {
+  /** Also the most that a link may expand to. */
+  planBytes: 2_000_000,
+  /** Real plans nest seven deep; the rest is for the values that a scenario sets. */
+  planDepth: 20,
+  /** Long enough to see retention end a task. */
+  durationSeconds: 90 * DAY,
+  /** Every entry has its own charts, so this bounds the size of a result. */
+  queueEntries: 1000,
+  queues: 50_000,
+  targets: 1000,
+  sources: 2000,
+  events: 5000,
+  /** Events times the separately treated parts of a group that each applies to. */
+  laneChanges: 100_000,
+  /** Failing CreateTask calls are followed second by second, for each source and event. */
+  createErrorSeconds: 10 * DAY,
+  scenarios: 12,
+  /** The duration times the number of queue entries and targets: 50 of each for 31 days. */
+  subjectSeconds: 300_000_000,
+  /** Changes of rate and bursts, over all traffic. */
+  trafficSteps: 200_000,
+  tasksPerSecond: 10_000_000,
+  tasks: 1e12,
+  /** Calls to other targets that one attempt may cause, nested ones included. */
+  callsPerAttempt: 10_000,
+  exactAttempts: 250_000_000,
+  /** Separately tracked tasks that the exact driver holds at once; tasks created together count as one. */
+  exactTasksInPlay: 40_000_000,
+  /** Series points times the number of queue entries and targets. */
+  resultPoints: 250_000,
+} as const;

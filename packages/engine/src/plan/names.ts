@@ -1,0 +1,36 @@
+import type { Plan, PlanQueue } from './schema.ts';
+
+/** The real names of a queue or of a group's queues, in order. */
+export function queueNames(plan: Pick<Plan, 'queues'>, queue: PlanQueue): string[] {
+  const count = queue.count ?? 1;
+  const host = plan.queues.find(({ id }) => id === queue.interleaves);
+  if (host)
+    return interleavedNames(
+      queueNames(plan, host),
+      count,
+      plan.queues.filter(({ interleaves }) => interleaves === host.id).findIndex(({ id }) => id === queue.id),
+    );
+  if (count === 1 && !queue.names) return [queue.id];
+  const { prefix = queue.id, first = 0, digits = 4 } = queue.names ?? {};
+  return Array.from({ length: count }, (_, i) => prefix + String(first + i).padStart(digits, '0'));
+}
+
+/** Each round of interleaving takes the next letter as its suffix. */
+export const INTERLEAVE_SUFFIXES = 'abcdefghijklmnopqrstuvwxyz';
+
+/** Names that sort evenly among the host group's: queue0000a, queue0002a and so on for half as many. */
+function interleavedNames(hostNames: string[], count: number, round: number): string[] {
+  const perHost = Math.ceil(count / hostNames.length);
+  return Array.from({ length: count }, (_, i) => {
+    const host = hostNames[Math.floor((i * hostNames.length) / count)];
+    return `${host}${INTERLEAVE_SUFFIXES[round]}${perHost > 1 ? i % perHost : ''}`;
+  });
+}
+
+/** What a queue's names share with those of its neighbours, which 500/50/5 judges together. */
+export function nameFamily(queue: PlanQueue): string | undefined {
+  if (queue.interleaves) return undefined;
+  const isGroup = (queue.count ?? 1) > 1 || queue.names !== undefined;
+  const name = isGroup ? (queue.names?.prefix ?? queue.id) : queue.id;
+  return isGroup || /\d$/.test(name) ? name.replace(/\d+$/, '') : undefined;
+}

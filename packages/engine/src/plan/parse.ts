@@ -1,0 +1,71 @@
+import { formatNumber } from '../base/format.ts';
+import { InputError, type Problem } from '../base/problem.ts';
+import { LIMITS } from '../limits.ts';
+import { crossCheck } from './cross-checks.ts';
+import { isRecord } from './edit.ts';
+import { applyScenario } from './scenario.ts';
+import { PLAN_VERSION, type Plan, planSchema } from './schema.ts';
+import { checkShape } from './shape-problems.ts';
+
+export type PlanCheck = { plan: Plan; problems: [] } | { plan?: undefined; problems: Problem[] };
+
+export const TOO_LARGE = `The plan is larger than the limit of ${formatNumber(LIMITS.planBytes)} bytes. Thin out long traces, or split it.`;
+
+const nestsDeeperThan = (value: unknown, depth: number): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (depth === 0 || Object.values(value).some((child) => nestsDeeperThan(child, depth - 1)));
+
+/** What makes a value no plan of ours at all, so that listing its fields' faults would mislead. */
+function foreignProblem(value: unknown): Problem | undefined {
+  if (!isRecord(value))
+    return { message: 'This is not a plan. A plan is a block of fields that starts with "version: 1".' };
+  if (nestsDeeperThan(value, LIMITS.planDepth))
+    return { message: `The plan nests more than ${LIMITS.planDepth} levels deep, which no field does.` };
+  if (typeof value.version === 'number' && value.version > PLAN_VERSION) {
+    return {
+      path: 'version',
+      message: `This plan is version ${value.version}, from a later Rampwise; this release reads version ${PLAN_VERSION}. Upgrade Rampwise to open it.`,
+    };
+  }
+  if (value.version === undefined && ['queue', 'rateLimits', 'retryConfig'].some((key) => key in value)) {
+    return { message: 'This is a queue configuration, not a plan. Import it to get a plan.' };
+  }
+  return undefined;
+}
+
+function scenarioProblems(plan: Plan): Problem[] {
+  return (plan.scenarios ?? []).flatMap((scenario, i, all): Problem[] => {
+    const path = `scenarios[${i}]`;
+    if (all.findIndex(({ name }) => name === scenario.name) < i)
+      return [{ path: `${path}.name`, message: `"${scenario.name}" is used twice. Rename one of them.` }];
+    try {
+      parsePlan({ ...applyScenario(plan, scenario), scenarios: undefined });
+      return [];
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      return error.problems.map((problem) => ({
+        path,
+        message: `With "${scenario.name}" applied, ${problem.path ?? 'the plan'}: ${problem.message}`,
+      }));
+    }
+  });
+}
+
+/** The one way in for a plan, wherever it came from. Version 1 is the only format, so nothing needs migrating. */
+export function checkPlan(value: unknown): PlanCheck {
+  const foreign = foreignProblem(value);
+  if (foreign) return { problems: [foreign] };
+  const { data: plan, problems: misshapen } = checkShape(planSchema, value);
+  if (!plan) return { problems: misshapen };
+  const inconsistent = crossCheck(plan);
+  const problems = inconsistent.length ? inconsistent : scenarioProblems(plan);
+  return problems.length ? { problems } : { plan, problems: [] };
+}
+
+/** As `checkPlan`, but throws an InputError. */
+export function parsePlan(value: unknown): Plan {
+  const { plan, problems } = checkPlan(value);
+  if (!plan) throw new InputError(problems);
+  return plan;
+}

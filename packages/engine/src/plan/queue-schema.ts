@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import { LIMITS, SERVICE_LIMITS } from '../limits.ts';
+import { duration, integer, list, matching, number, queueId, share, targetId, taskCount, text } from './fields.ts';
+
+const INT32_MAX = 2 ** 31 - 1;
+const TEN_YEARS = 3650 * 86_400;
+
+export const HTTP_METHODS = ['POST', 'GET', 'HEAD', 'PUT', 'DELETE', 'PATCH', 'OPTIONS'] as const;
+
+export const rateLimitsSchema = z
+  .strictObject({
+    maxDispatchesPerSecond: number(
+      0,
+      SERVICE_LIMITS.dispatchesPerSecond,
+      ' (a higher rate needs more queues: raise count)',
+    ),
+    maxConcurrentDispatches: integer(0, SERVICE_LIMITS.concurrentDispatches),
+    maxBurstSize: integer(0, SERVICE_LIMITS.burstSize).describe('Derived from the rate unless given.'),
+  })
+  .partial();
+
+export const retryConfigSchema = z
+  .strictObject({
+    maxAttempts: integer(-1, INT32_MAX, ' (-1 is unlimited)').describe('Includes the first attempt; -1 is unlimited.'),
+    maxRetryDuration: duration(0, TEN_YEARS).describe('Counted from the first attempt; 0s is unlimited.'),
+    minBackoff: duration(0, TEN_YEARS),
+    maxBackoff: duration(0, TEN_YEARS),
+    maxDoublings: integer(0, INT32_MAX),
+  })
+  .partial();
+
+const uriOverride = z
+  .strictObject({
+    scheme: z.enum(['HTTP', 'HTTPS']),
+    host: text(255).min(1, 'The API refuses an empty host; leave the field out.'),
+    port: integer(0, 65_535, ' (0 removes the port)'),
+    pathOverride: z.strictObject({ path: text(2083).optional() }),
+    queryOverride: z.strictObject({ queryParams: text(2083).optional() }),
+    uriOverrideEnforceMode: z.enum(['ALWAYS', 'IF_NOT_EXISTS']),
+  })
+  .partial();
+
+const httpTarget = z
+  .strictObject({
+    uriOverride,
+    httpMethod: z.enum(HTTP_METHODS),
+    headerOverrides: list(z.strictObject({ header: z.strictObject({ key: text(256), value: text(8192) }) }), 100),
+    oidcToken: z.strictObject({ serviceAccountEmail: text(320), audience: text(2083).optional() }),
+    oauthToken: z.strictObject({ serviceAccountEmail: text(320), scope: text(2083).optional() }),
+  })
+  .partial();
+
+/** What an `updateQueue` event can set. */
+export const queueSettingsSchema = z
+  .strictObject({
+    target: targetId.describe('The target that tasks reach, queued ones included.'),
+    dispatchDeadline: duration(
+      SERVICE_LIMITS.dispatchDeadlineSeconds.min,
+      SERVICE_LIMITS.dispatchDeadlineSeconds.appEngine,
+    ).describe('A setting of the tasks, not of the queue.'),
+    rateLimits: rateLimitsSchema,
+    retryConfig: retryConfigSchema,
+    httpTarget,
+    appEngineRoutingOverride: z.strictObject({ service: text(100), version: text(100), instance: text(100) }).partial(),
+    stackdriverLoggingConfig: z.strictObject({ samplingRatio: share.optional() }),
+  })
+  .partial();
+
+const producer = z.strictObject({
+  retries: z.enum(['none', 'naive', 'adaptive']),
+  maxAttempts: integer(1, 20).optional().describe('CreateTask calls per task, the first included. Default 3.'),
+  backoff: duration(1, 600).optional().describe('Wait before calling again. Default 1s.'),
+  multiplier: number(1, 10).optional().describe('K of adaptive throttling. Default 2.'),
+});
+
+const imported = z.strictObject({
+  from: z.enum(['api', 'queue-yaml', 'queue-xml', 'terraform', 'gcloud', 'kubernetes', 'pulumi']),
+  rate: z
+    .number()
+    .optional()
+    .describe('With burst: the pair that the API reported. Changing the rate derives the burst anew.'),
+  burst: z.number().optional(),
+});
+
+export const queueSchema = z.strictObject({
+  id: queueId,
+  count: integer(1, LIMITS.queues)
+    .optional()
+    .describe("Above 1: a group of identical queues. Limits are each queue's."),
+  names: z
+    .strictObject({
+      prefix: matching(/^[A-Za-z0-9-]{0,90}$/, 'up to 90 letters, digits and hyphens'),
+      first: integer(0, 1e9),
+      digits: integer(1, 10),
+    })
+    .partial()
+    .optional()
+    .describe("A group's real queue names."),
+  interleaves: queueId
+    .optional()
+    .describe('A group among whose names these queues are spread, which exempts them from its ramp.'),
+  start: z.enum(['cold', 'warm', 'paused']).optional(),
+  backlog: taskCount.optional().describe('Tasks already due at time 0, over the whole group.'),
+  ...queueSettingsSchema.shape,
+  target: targetId,
+  location: text(100).optional().describe("Where it differs from the plan's."),
+  taskSize: integer(0, SERVICE_LIMITS.taskBytes, ' (bytes)').optional(),
+  taskUrl: text(2083).optional().describe('A typical task URL, for previews of routing.'),
+  taskNames: list(text(700), 1000)
+    .optional()
+    .describe('A sample of task names in order of creation, where the producer picks them.'),
+  producer: producer.optional().describe('What the producer does when CreateTask fails.'),
+  imported: imported.optional(),
+});

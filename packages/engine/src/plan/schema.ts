@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits.ts';
+import { PROFILE_NAMES } from '../policy/profiles.ts';
+import { eventSchema } from './event-schema.ts';
+import { duration, integer, list, number, share, taskCount, text } from './fields.ts';
+import { queueSchema, type queueSettingsSchema } from './queue-schema.ts';
+import { targetSchema, type targetSettingsSchema } from './target-schema.ts';
+import { trafficSchema } from './traffic-schema.ts';
+
+export const PLAN_VERSION = 1;
+
+const objectives = z
+  .strictObject({
+    finishBy: duration().describe('Every task has ended by then.'),
+    drainBy: duration().describe('Every queue keeps up from then on.'),
+    maxDelayP99: duration().describe('The 99th percentile of the wait for a first attempt, in each queue.'),
+    maxDropped: taskCount.describe('Default 0.'),
+    maxRejectedShare: share.describe("Of a target's requests in any five minutes. Default 0.01."),
+  })
+  .partial();
+
+const assumptions = z
+  .strictObject({
+    profile: z.enum(PROFILE_NAMES),
+    startRate: number(0.001, 500),
+    interval: duration(1, 600),
+    maxStep: number(0.001, 500),
+    idleAfter: duration(1),
+    spikeHeadroom: number(1, 1000).nullable(),
+    overloadShare: share,
+    errorShare: share,
+    cut: share,
+  })
+  .partial();
+
+const scenario = z.strictObject({
+  name: text(100).min(1, 'A scenario needs a name.'),
+  trafficFactor: number(0, 1000).optional().describe('Multiplies every rate, batch and backlog.'),
+  latencyFactor: number(0.001, 1000).optional().describe("Multiplies every target's latency."),
+  set: z.record(z.string(), z.unknown()).optional().describe('Values by path, as in targets[mailer].errorRate.'),
+  unset: list(text(300), 1000).optional().describe('Paths to remove.'),
+  events: list(eventSchema, LIMITS.events).optional().describe("Added to the plan's events."),
+});
+
+export const planSchema = z.strictObject({
+  $schema: text(2083).optional(),
+  version: z.literal(PLAN_VERSION),
+  name: text(200).optional(),
+  description: text(4000).optional(),
+  duration: duration(1),
+  seed: integer(0, 2 ** 32 - 1)
+    .optional()
+    .describe('The same plan and seed give the same result.'),
+  project: text(100).optional(),
+  location: text(100).optional(),
+  cmek: z
+    .boolean()
+    .optional()
+    .describe('The project encrypts tasks with its own keys, which rules out queue-level routing.'),
+  queues: list(queueSchema, LIMITS.queueEntries).min(1, 'A plan needs at least one queue.'),
+  targets: list(targetSchema, LIMITS.targets).min(1, 'A plan needs at least one target.'),
+  traffic: list(trafficSchema, LIMITS.sources).optional(),
+  events: list(eventSchema, LIMITS.events).optional(),
+  objectives: objectives.optional(),
+  assumptions: assumptions.optional(),
+  solve: z.strictObject({ allow: list(z.enum(['queueCount', 'minInstances']), 2).optional() }).optional(),
+  scenarios: list(scenario, LIMITS.scenarios).optional(),
+});
+
+/** A plan as its author wrote it: nothing is filled in, and durations keep their spelling. */
+export type Plan = z.infer<typeof planSchema>;
+export type PlanQueue = z.infer<typeof queueSchema>;
+export type PlanQueueSettings = z.infer<typeof queueSettingsSchema>;
+export type PlanTarget = z.infer<typeof targetSchema>;
+export type PlanTargetSettings = z.infer<typeof targetSettingsSchema>;
+export type PlanTraffic = z.infer<typeof trafficSchema>;
+export type PlanEvent = z.infer<typeof eventSchema>;
+export type PlanScenario = z.infer<typeof scenario>;

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits.ts';
+import { duration, failureStatus, integer, list, number, queueId, share, targetId } from './fields.ts';
+
+const MAX_SLOTS = 10_000_000;
+const latencyTime = duration(0.0001, 2 * 86_400);
+
+const latency = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('percentiles'), p50: latencyTime, p95: latencyTime }),
+  z.strictObject({ kind: z.literal('constant'), value: latencyTime }),
+  z.strictObject({ kind: z.literal('exponential'), mean: latencyTime }),
+]);
+
+const capacity = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('unlimited') }),
+  z.strictObject({ kind: z.literal('concurrency'), limit: integer(0, MAX_SLOTS) }),
+  z.strictObject({ kind: z.literal('pool'), workers: integer(1, MAX_SLOTS) }),
+  z.strictObject({
+    kind: z.literal('quota'),
+    requests: integer(1, 1e9),
+    per: duration(0.1),
+    retryAfter: z
+      .boolean()
+      .optional()
+      .describe('Refusals say when the window has room again, and the task waits that long.'),
+  }),
+  z.strictObject({
+    kind: z.literal('autoscaled'),
+    minInstances: integer(0, 100_000),
+    maxInstances: integer(1, 100_000),
+    concurrencyPerInstance: integer(1, 1000),
+    startup: duration(0, 3600),
+    scaleOut: number(0.001, 100_000, ' (instances started per second)').optional(),
+    maxWait: duration(0, 3600)
+      .optional()
+      .describe('Default: 10 s or 3.5 times the start-up time, whichever is longer.'),
+    overflowStatus: failureStatus.optional().describe('The answer after waiting in vain. Default 429.'),
+  }),
+]);
+
+/** What an `updateTarget` event can set. */
+export const targetSettingsSchema = z
+  .strictObject({
+    latency: latency.describe("The handler's time as you measure it, its calls included."),
+    timeout: latencyTime.describe('The handler is stopped then, with 504.'),
+    errorRate: share.describe('Share of attempts that fail, after their latency.'),
+    errorStatus: failureStatus.describe('504 stands for a timeout in front of the handler, whose work is still done.'),
+    poisonRate: share.describe('Share of tasks that fail on every attempt.'),
+    capacity,
+    calls: list(
+      z.strictObject({
+        target: targetId,
+        perRequest: number(0, LIMITS.callsPerAttempt),
+        failStatus: failureStatus
+          .optional()
+          .describe("The handler's answer when a call fails. Default: its errorStatus."),
+      }),
+      20,
+    ),
+    enqueues: list(
+      z.strictObject({
+        queue: queueId,
+        perTask: number(0, 1_000_000),
+        named: z
+          .boolean()
+          .optional()
+          .describe('The tasks have fixed names, so a repeated run cannot create them twice.'),
+      }),
+      20,
+    ),
+  })
+  .partial();
+
+export const targetSchema = z.strictObject({
+  id: targetId,
+  platform: z.enum(['http', 'appEngine']).optional().describe('On appEngine, 429 does not slow the queue.'),
+  ...targetSettingsSchema.shape,
+  pricePerCall: number(0, 1e6, ' (US dollars)').optional(),
+});

@@ -1,0 +1,80 @@
+import { Document, isCollection, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import { InputError, type Problem } from '../base/problem.ts';
+import { LIMITS } from '../limits.ts';
+import { checkPlan, TOO_LARGE } from './parse.ts';
+import type { Plan } from './schema.ts';
+
+/** The offset of the field at a path or, where it is missing, of the nearest block around it. */
+function offsetOf(document: Document, path: string): number | undefined {
+  let node: unknown = document.contents;
+  let offset: number | undefined;
+  for (const step of path.match(/[^.[\]]+/g) ?? []) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
+    node = isCollection(node) ? (pair?.value ?? node.get(step, true)) : undefined;
+    const mark = pair?.key ?? node;
+    if (!isNode(mark)) break;
+    offset = mark.range?.[0];
+  }
+  return offset;
+}
+
+/** Reads a plan from YAML or JSON. Throws an InputError whose problems carry line numbers. */
+export function readPlan(text: string): Plan {
+  if (text.length > LIMITS.planBytes) throw new InputError(TOO_LARGE);
+  const lines = new LineCounter();
+  // The library's own check for repeated keys takes quadratic time.
+  const document = parseDocument(text, {
+    lineCounter: lines,
+    prettyErrors: false,
+    merge: true,
+    uniqueKeys: false,
+    logLevel: 'error',
+  });
+  const at = (offset: number | undefined, problem: Problem): Problem =>
+    offset === undefined ? problem : { ...problem, line: lines.linePos(offset).line };
+  const [syntax] = document.errors;
+  if (syntax) {
+    const message =
+      syntax.code === 'MULTIPLE_DOCS'
+        ? 'A plan is one document. Remove the "---" and what follows it.'
+        : `This is not valid YAML or JSON: ${syntax.message}.`;
+    throw new InputError(at(syntax.pos[0], { message }));
+  }
+  let value: unknown;
+  try {
+    visit(document, {
+      Map(_, map) {
+        const seen = new Set<unknown>();
+        for (const { key } of map.items) {
+          if (!isScalar(key)) continue;
+          if (seen.has(key.value))
+            throw new InputError(
+              at(key.range?.[0], { message: `"${String(key.value)}" is given twice in this block. Remove one.` }),
+            );
+          seen.add(key.value);
+        }
+      },
+    });
+    value = document.toJS({ maxAliasCount: LIMITS.queueEntries * 4 });
+  } catch (error) {
+    if (error instanceof InputError || !(error instanceof Error)) throw error;
+    throw new InputError(`This YAML cannot be read: ${error.message}.`);
+  }
+  const { plan, problems } = checkPlan(value);
+  if (!plan) throw new InputError(problems.map((problem) => at(offsetOf(document, problem.path ?? ''), problem)));
+  return plan;
+}
+
+const ONE_LINE = 80;
+
+/** A plan as YAML, with each short block of plain values on one line. */
+export function writePlan(plan: Plan): string {
+  const document = new Document(plan, { aliasDuplicateObjects: false });
+  visit(document, {
+    Collection(_, node, ancestors) {
+      const values = isMap(node) ? node.items.map(({ value }) => value) : node.items;
+      if (ancestors.length > 1 && values.every(isScalar) && JSON.stringify(node).length <= ONE_LINE) node.flow = true;
+    },
+  });
+  return document.toString({ lineWidth: 120 });
+}

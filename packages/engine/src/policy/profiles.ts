@@ -1,0 +1,71 @@
+/** The governor's constants, with times in seconds. Google publishes none of them: each is an assumption. */
+export interface GovernorConstants {
+  startRate: number;
+  interval: number;
+  maxStep: number;
+  idleAfter: number;
+  spikeHeadroom: number | null;
+  overloadShare: number;
+  errorShare: number;
+  cut: number;
+}
+
+/** The three that span the evidence. `off` has no governor. */
+export const THROTTLED_PROFILES = ['slow', 'typical', 'fast'] as const;
+export const PROFILE_NAMES = [...THROTTLED_PROFILES, 'off'] as const;
+export type ThrottledProfile = (typeof THROTTLED_PROFILES)[number];
+export type Profile = (typeof PROFILE_NAMES)[number];
+
+export const PROFILES: Readonly<Record<ThrottledProfile, Readonly<GovernorConstants>>> = {
+  slow: {
+    startRate: 0.1,
+    interval: 10,
+    maxStep: 10,
+    idleAfter: 120,
+    spikeHeadroom: 2,
+    overloadShare: 0.02,
+    errorShare: 0.2,
+    cut: 0,
+  },
+  typical: {
+    startRate: 1,
+    interval: 10,
+    maxStep: 10,
+    idleAfter: 300,
+    spikeHeadroom: null,
+    overloadShare: 0.1,
+    errorShare: 0.5,
+    cut: 0.5,
+  },
+  fast: {
+    startRate: 1,
+    interval: 10,
+    maxStep: 100,
+    idleAfter: 7 * 86_400,
+    spikeHeadroom: null,
+    overloadShare: 0.5,
+    errorShare: 0.9,
+    cut: 0.8,
+  },
+};
+
+/** What each constant means and what its values rest on. */
+export const GOVERNOR_EVIDENCE: Readonly<Record<keyof GovernorConstants, { label: string; basis: string }>> = {
+  startRate: { label: 'Rate of a cold queue', basis: "0.1/s was measured once; Google's example is about 1/s." },
+  interval: { label: 'Time between rate changes', basis: 'Measured once.' },
+  maxStep: {
+    label: 'Largest rise per change',
+    basis: '10/s was measured at a limit of 50/s; it may be a fifth of the limit.',
+  },
+  idleAfter: {
+    label: 'Idle time before a queue is cold',
+    basis: "A few minutes in one edition of Google's guide, over a week in another.",
+  },
+  spikeHeadroom: {
+    label: 'Headroom kept over recent traffic',
+    basis: 'One Google page says that spikes ramp, another that warm queues burst.',
+  },
+  overloadShare: { label: 'Share of 429 and 503 that slows a queue', basis: 'A guess.' },
+  errorShare: { label: 'Share of all server errors that slows a queue', basis: 'A guess.' },
+  cut: { label: 'Share of the rate kept after errors', basis: 'A guess; 0 is Google\'s word "reset".' },
+};

@@ -1,0 +1,12 @@
+import type { Model } from '../model/model.ts';
+import type { GovernorConstants } from '../policy/profiles.ts';
+import type { Recorder } from './recorder.ts';
+
+export interface RunOptions {
+  /** Null turns throttling off. */
+  constants: GovernorConstants | null;
+  onProgress?: (done: number) => void;
+}
+
+/** Plays a model from time 0 to its end into a recorder. It leaves the model unchanged. */
+export type Driver = (model: Model, recorder: Recorder, options: RunOptions) => void;

@@ -1,0 +1,56 @@
+import { HALF_A_TASK } from '../policy/governor.ts';
+
+export const REFUSAL_WINDOW = 300;
+
+export interface RefusalWindow {
+  from: number;
+  to: number;
+  requests: number;
+  rejected: number;
+}
+
+/** Finds the five minutes in which a target refused the largest share, and the span over which it refused too many. */
+export class RefusalMonitor {
+  worst: RefusalWindow | undefined;
+  /** From the first to the last refusals that took a window over the allowed share. */
+  overload: { from: number; to: number } | undefined;
+  private readonly marks = [{ at: 0, requests: 0, rejected: 0 }];
+
+  constructor(
+    private readonly allowedShare: number,
+    private readonly duration: number,
+  ) {}
+
+  /** Takes the running totals, every few seconds. */
+  mark(at: number, requests: number, rejected: number): void {
+    const { marks } = this;
+    const previous = marks[marks.length - 1]!;
+    marks.push({ at, requests, rejected });
+    while (at - marks[0]!.at > REFUSAL_WINDOW && marks.length > 2) marks.shift();
+    const first = marks[0]!;
+    // The first window is judged only once it is whole, or a few early refusals would count as a large share.
+    if (rejected - first.rejected < HALF_A_TASK || at < Math.min(REFUSAL_WINDOW, this.duration)) return;
+    // A request that waited is refused after it arrived, so a window can hold more refusals than arrivals.
+    const window = {
+      from: first.at,
+      to: at,
+      requests: Math.max(requests - first.requests, rejected - first.rejected),
+      rejected: rejected - first.rejected,
+    };
+    const share = window.rejected / window.requests;
+    if (!this.worst || share > this.worst.rejected / this.worst.requests) this.worst = window;
+    if (share <= this.allowedShare) return;
+    if (this.overload) {
+      if (rejected - previous.rejected > this.allowedShare * (requests - previous.requests) + 1e-9)
+        this.overload.to = at;
+      return;
+    }
+    const refusing = (i: number): boolean =>
+      i + 1 < marks.length &&
+      marks[i + 1]!.rejected - marks[i]!.rejected > this.allowedShare * (marks[i + 1]!.requests - marks[i]!.requests);
+    this.overload = {
+      from: (marks.find((_, i) => refusing(i)) ?? first).at,
+      to: marks[marks.findLastIndex((_, i) => refusing(i)) + 1]!.at,
+    };
+  }
+}

@@ -1,0 +1,2 @@
+export { METHODS, type SimulateOptions } from './options.ts';
+export { simulate } from './simulate.ts';
