@@ -1,11 +1,11 @@
 import { doubledRing } from './columns.ts';
 
-/** A first-in, first-out line of entries, each a time, an integer and a count, in 16 bytes and with no garbage. */
+/** A first-in, first-out line of entries, each a time, an integer and a count, in 20 bytes and with no garbage. */
 export class Line {
   length = 0;
   private times = new Float64Array(4);
   private items = new Int32Array(4);
-  private counts = new Int32Array(4);
+  private counts = new Float64Array(4);
   private head = 0;
 
   get firstTime(): number {

@@ -11,7 +11,6 @@ import type { TaskTable } from './task-table.ts';
 export const NONE = -1;
 const DELETED = -1;
 const RETENTION = SERVICE_LIMITS.retentionSeconds;
-const LARGEST_RUN = 2 ** 30;
 
 export interface DispatcherOptions extends Omit<GateOptions, 'weight'> {
   tasks: TaskTable;
@@ -62,18 +61,13 @@ export class Dispatcher {
       : Number.POSITIVE_INFINITY;
   }
 
-  /** Changes at each purge, so that a driver can tell tasks that it scheduled before one. */
-  get purges(): number {
-    return this.epoch;
-  }
-
   /** Takes in tasks that need no identity until they are attempted. The driver counts them in the meter. */
   accept(count: number): void {
     this.held += count;
   }
 
   dueRun(kind: number, count: number, now: number): void {
-    for (let left = count; left > 0; left -= LARGEST_RUN) this.line.push(now, ~kind, Math.min(left, LARGEST_RUN));
+    if (count > 0) this.line.push(now, ~kind, count);
   }
 
   /** Takes in one task that has an identity from the start. The driver counts it in the meter. */
@@ -170,6 +164,13 @@ export class Dispatcher {
       return false;
     });
     this.hold(now);
+  }
+
+  /** As when the queue is deleted and created again: empty, running and cold. */
+  recreate(now: number): void {
+    this.purge(now);
+    this.gate.resume(now);
+    this.gate.goCold(now);
   }
 
   /** Deletes one task, which counts as purged. Its index is released when its timer, its turn or its answer comes. */

@@ -1,0 +1,246 @@
+import { doubled } from '../base/columns.ts';
+import { Line } from '../base/line.ts';
+import type { Model, QueueChange, QueueSettings } from '../model/model.ts';
+import type { GovernorConstants } from '../policy/profiles.ts';
+import { completeRetryConfig } from '../policy/settings.ts';
+import { isSuccess, TOO_MANY_REQUESTS } from '../policy/status.ts';
+import { Dispatcher, NONE } from '../queue/dispatcher.ts';
+import { TaskTable } from '../queue/task-table.ts';
+import type { Recorder } from '../record/recorder.ts';
+import type { Station } from './station.ts';
+import { type Callers, Targets } from './targets.ts';
+import { AN_INSTANT, Timer, type Timers } from './timers.ts';
+
+const NEVER = Number.POSITIVE_INFINITY;
+
+/** One real queue, with the times of the timers that are set for it. */
+class Member {
+  tokenTimerAt = NEVER;
+  reviewTimerAt = NEVER;
+
+  constructor(
+    readonly index: number,
+    readonly dispatcher: Dispatcher,
+    public settings: QueueSettings,
+  ) {}
+}
+
+interface Group {
+  members: Member[];
+  /** Who gets the next task: traffic is dealt out in turn. */
+  turn: number;
+}
+
+/** Every real queue of a run, wired to the timers and the targets. A task's kind is the index of its source. */
+export class Queues implements Callers {
+  readonly targets: Targets;
+  private readonly tasks = new TaskTable();
+  /** By task: its queue, and whether it fails on every attempt. */
+  private owner = new Int32Array(this.tasks.kind.length);
+  private poison = new Uint8Array(this.tasks.kind.length);
+  private readonly members: Member[] = [];
+  private readonly groups: Group[];
+  /** By source: tasks not yet due, as their time, queue and number. */
+  private readonly scheduled: Line[];
+  /** The kind of a backlog's tasks, and of those that handlers create. */
+  private readonly sourceless: number;
+  private readonly throttled: boolean;
+
+  constructor(
+    private readonly model: Model,
+    private readonly recorder: Recorder,
+    constants: GovernorConstants | null,
+    private readonly timers: Timers,
+  ) {
+    this.targets = new Targets(model, recorder.targets, timers, this);
+    this.scheduled = model.sources.map(() => new Line());
+    this.sourceless = model.sources.length;
+    this.throttled = constants !== null;
+    const createdAt = model.sources.some(({ dueAt, scheduleDelay }) => dueAt || scheduleDelay)
+      ? (kind: number, dueAt: number): number => this.createdAt(kind, dueAt)
+      : undefined;
+    this.groups = model.queues.map(({ lanes, settings, start, backlog, count }, group) => {
+      const first = this.members.length;
+      for (const [lane, { count: size }] of lanes.entries()) {
+        for (let i = 0; i < size; i++) {
+          const dispatcher = new Dispatcher({
+            limits: settings.rateLimits,
+            constants,
+            start,
+            meter: recorder.queues[group]!,
+            tasks: this.tasks,
+            lane,
+            createdAt,
+          });
+          const tasks = Math.floor(backlog / count) + +(this.members.length - first < backlog % count);
+          dispatcher.accept(tasks);
+          dispatcher.dueRun(this.sourceless, tasks, 0);
+          // A timer rather than a call, so that events at time 0 come before the first dispatch.
+          timers.set(0, Timer.queueReview, this.members.length);
+          this.members.push(new Member(this.members.length, dispatcher, settings));
+        }
+      }
+      return { members: this.members.slice(first), turn: 0 };
+    });
+  }
+
+  /** What memory follows. */
+  get entries(): number {
+    const waiting = this.members.reduce((sum, { dispatcher }) => sum + dispatcher.entries, 0);
+    return this.scheduled.reduce((sum, line) => sum + line.length, waiting + this.tasks.size + this.targets.entries);
+  }
+
+  arrive(kind: number, tasks: number, atOnce: boolean, now: number): void {
+    const { queue, scheduleDelay, dueAt } = this.model.sources[kind]!;
+    if (atOnce) this.recorder.queues[queue]!.createdAtOnce += tasks;
+    this.deal(queue, kind, tasks, Math.max(now + scheduleDelay, dueAt), now);
+  }
+
+  create(group: number, tasks: number, now: number): void {
+    this.deal(group, this.sourceless, tasks, now, now);
+  }
+
+  answer(queue: number, task: number, station: Station, status: number, now: number): void {
+    const member = this.members[queue]!;
+    if (isSuccess(status)) member.dispatcher.succeed(task, now);
+    else this.fail(member, task, station, status, 0, now);
+    if (member.dispatcher.entries > 0) this.dispatch(member, now);
+  }
+
+  retry(task: number, now: number): void {
+    const member = this.members[this.owner[task]!]!;
+    member.dispatcher.due(task, now);
+    this.dispatch(member, now);
+  }
+
+  token(queue: number, now: number): void {
+    const member = this.members[queue]!;
+    if (member.tokenTimerAt <= now) member.tokenTimerAt = NEVER;
+    this.dispatch(member, now);
+  }
+
+  review(queue: number, now: number): void {
+    const member = this.members[queue]!;
+    if (member.reviewTimerAt <= now) member.reviewTimerAt = NEVER;
+    member.dispatcher.review(now);
+    this.dispatch(member, now);
+  }
+
+  release(kind: number, now: number): void {
+    const line = this.scheduled[kind]!;
+    while (line.length > 0 && line.firstTime <= now) {
+      const member = this.members[line.firstItem]!;
+      member.dispatcher.dueRun(kind, line.firstCount, now);
+      line.shift();
+      this.dispatch(member, now);
+    }
+    if (line.length > 0) this.timers.set(line.firstTime, Timer.sourceDue, kind);
+  }
+
+  apply(change: QueueChange): void {
+    const { at: now } = change;
+    const { first, count } = this.model.queues[change.queue]!.lanes[change.lane]!;
+    const members = this.groups[change.queue]!.members.slice(first, first + count);
+    if (change.kind === 'purge' || change.kind === 'recreate') {
+      const purged = new Set(members.map(({ index }) => index));
+      for (const line of this.scheduled) line.filter((_, queue) => !purged.has(queue));
+    }
+    for (const member of members) {
+      const { dispatcher } = member;
+      if (change.kind === 'updateQueue') {
+        member.settings = change.settings;
+        dispatcher.setLimits(change.settings.rateLimits, now);
+      } else if (change.kind === 'recreate') dispatcher.recreate(now);
+      else dispatcher[change.kind](now);
+      // Every event of this instant applies before anything is dispatched.
+      this.timers.set(now, Timer.queueToken, member.index);
+    }
+  }
+
+  settle(now: number): void {
+    for (const { dispatcher } of this.members) dispatcher.settle(now);
+  }
+
+  recordUnserved(now: number): void {
+    for (const { dispatcher } of this.members) dispatcher.recordUnserved(now);
+  }
+
+  /** Only retention needs this, so a batch that is due at one moment counts as created when it began. */
+  private createdAt(kind: number, dueAt: number): number {
+    const source = this.model.sources[kind];
+    if (!source) return dueAt;
+    return dueAt > source.dueAt
+      ? dueAt - source.scheduleDelay
+      : (source.impulses[0]?.at ?? source.segments[0]?.from ?? dueAt);
+  }
+
+  private deal(index: number, kind: number, tasks: number, dueAt: number, now: number): void {
+    const group = this.groups[index]!;
+    const { members } = group;
+    this.recorder.queues[index]!.created += tasks;
+    const each = tasks === 1 ? 0 : Math.floor(tasks / members.length);
+    const extra = tasks - each * members.length;
+    const { turn } = group;
+    const reached = each > 0 ? members.length : extra;
+    group.turn = turn + extra >= members.length ? turn + extra - members.length : turn + extra;
+    for (let i = 0; i < reached; i++) {
+      const member = members[turn + i >= members.length ? turn + i - members.length : turn + i]!;
+      const count = i < extra ? each + 1 : each;
+      member.dispatcher.accept(count);
+      if (dueAt > now) {
+        this.schedule(kind, member, count, dueAt);
+      } else {
+        member.dispatcher.dueRun(kind, count, now);
+        this.dispatch(member, now);
+      }
+    }
+  }
+
+  private schedule(kind: number, member: Member, count: number, dueAt: number): void {
+    const line = this.scheduled[kind]!;
+    if (line.length === 0) this.timers.set(dueAt, Timer.sourceDue, kind);
+    line.push(dueAt, member.index, count);
+  }
+
+  /** Starts every attempt that the queue allows, then sets the timers that it needs. */
+  private dispatch(member: Member, now: number): void {
+    const { dispatcher } = member;
+    for (let task = dispatcher.next(now); task !== NONE; task = dispatcher.entries > 0 ? dispatcher.next(now) : NONE)
+      this.send(member, task, now);
+    const { wakeAt } = dispatcher;
+    if (wakeAt + AN_INSTANT < member.tokenTimerAt) {
+      member.tokenTimerAt = wakeAt + AN_INSTANT;
+      this.timers.set(member.tokenTimerAt, Timer.queueToken, member.index);
+    }
+    if (!this.throttled || member.reviewTimerAt < NEVER) return;
+    member.reviewTimerAt = Math.max(now, dispatcher.gate.reviewAt);
+    if (member.reviewTimerAt < NEVER) this.timers.set(member.reviewTimerAt, Timer.queueReview, member.index);
+  }
+
+  private send(member: Member, task: number, now: number): void {
+    const { target, dispatchDeadline } = member.settings;
+    const station = this.targets.stations[target]!;
+    const { poisonRate } = station.settings;
+    if (this.tasks.attempts[task] === 1) {
+      if (task >= this.owner.length) {
+        this.owner = doubled(this.owner);
+        this.poison = doubled(this.poison);
+      }
+      this.owner[task] = member.index;
+      this.poison[task] = +(poisonRate > 0 && station.random.uniform() < poisonRate);
+    }
+    if (
+      !this.targets.send(station, member.index, task, poisonRate > 0 && this.poison[task] === 1, dispatchDeadline, now)
+    ) {
+      this.fail(member, task, station, TOO_MANY_REQUESTS, station.retryAfter(now), now);
+    }
+  }
+
+  private fail(member: Member, task: number, station: Station, status: number, retryAfter: number, now: number): void {
+    const kind = this.tasks.kind[task]!;
+    const own = kind === this.sourceless ? undefined : this.model.sources[kind]!.retryConfig;
+    const config = own ? completeRetryConfig(own, member.settings.retryConfig) : member.settings.retryConfig;
+    const retryAt = member.dispatcher.fail(task, status, station.platform, config, retryAfter, now);
+    if (retryAt !== NONE) this.timers.set(retryAt, Timer.taskRetries, task);
+  }
+}
