@@ -1,0 +1,85 @@
+import type { Plan, Result } from '@rampwise/engine';
+import { create } from 'zustand';
+import { usePlan } from '../state/plan-store.ts';
+import { useView } from '../state/view-store.ts';
+import { ApiError, post } from './client.ts';
+import { queryClient } from './query-client.ts';
+
+/** Long enough to skip the keystrokes of a fast typist, too short to notice. */
+const DEBOUNCE_MS = 40;
+const RETRY_MS = 3000;
+/** No answer, or a server or proxy that is busy or restarting. */
+const PASSING_STATUSES = [0, 502, 503];
+
+interface Simulation {
+  /** The last good result, for the plan's own profile, with the three profiles beside it. */
+  result?: Result;
+  /** The plan that the result belongs to. */
+  plan?: Plan;
+  running: boolean;
+  /** The result is not that of the plan as it is now edited. */
+  stale: boolean;
+  error?: Error;
+}
+
+export const useSimulation = create<Simulation>(() => ({ running: true, stale: false }));
+
+/** Apart from the result, so that a moving bar redraws no chart. */
+export const useSimulationProgress = create<{ done?: number }>(() => ({}));
+
+function forOwnProfile(result: Result, { assumptions }: Plan): Result {
+  const profile = assumptions?.profile ?? 'typical';
+  return result.profiles && profile !== 'off' ? { ...result.profiles[profile], profiles: result.profiles } : result;
+}
+
+function fetchResult(plan: Plan): Promise<Result> {
+  const query = { method: useView.getState().method, profile: plan.assumptions?.profile === 'off' ? 'off' : 'all' };
+  const onProgress = (done: number): void => useSimulationProgress.setState({ done });
+  return queryClient.fetchQuery({
+    // A new name changes no figure, and undo finds its result still cached.
+    queryKey: ['simulation', query, JSON.stringify({ ...plan, name: undefined, description: undefined })],
+    queryFn: async ({ signal }) =>
+      forOwnProfile(await post<Result>('simulations', plan, { query, signal, onProgress }), plan),
+  });
+}
+
+function publish(change: Partial<Simulation>): void {
+  const { plan, problems } = usePlan.getState();
+  const next = { ...useSimulation.getState(), ...change };
+  useSimulation.setState({ ...next, stale: next.plan !== undefined && (next.plan !== plan || problems.length > 0) });
+}
+
+let latestRun = 0;
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+async function run(id: number): Promise<void> {
+  const { plan } = usePlan.getState();
+  try {
+    const result = await fetchResult(plan);
+    if (id === latestRun) publish({ result, plan, running: false, error: undefined });
+  } catch (error) {
+    if (id !== latestRun) return;
+    publish({ running: false, error: error instanceof Error ? error : new Error(String(error)) });
+    if (error instanceof ApiError && PASSING_STATUSES.includes(error.status))
+      timer = setTimeout(simulateAgain, RETRY_MS);
+  }
+}
+
+/** Cancels the run under way, and starts one for the plan as it stands. */
+export function simulateAgain(delayMs = 0): void {
+  const id = ++latestRun;
+  clearTimeout(timer);
+  void queryClient.cancelQueries({ queryKey: ['simulation'] });
+  useSimulationProgress.setState({ done: undefined });
+  publish({ running: true });
+  timer = setTimeout(() => run(id), delayMs);
+}
+
+/** Keeps the simulation in step with the plan from now on. */
+export function followPlan(): void {
+  usePlan.subscribe((now, before) => (now.plan === before.plan ? publish({}) : simulateAgain(DEBOUNCE_MS)));
+  useView.subscribe((now, before) => {
+    if (now.method !== before.method) simulateAgain();
+  });
+  simulateAgain();
+}

@@ -1,0 +1,20 @@
+import './app/no-eval.ts';
+import './ui/base.css';
+import { QueryClientProvider } from '@tanstack/react-query';
+import { StrictMode } from 'react';
+import { createRoot } from 'react-dom/client';
+import { queryClient } from './api/query-client.ts';
+import { followPlan } from './api/use-simulation.ts';
+import { App } from './app/app.tsx';
+import { followTheme } from './state/theme.ts';
+
+followTheme();
+followPlan();
+
+createRoot(document.getElementById('root') as HTMLElement).render(
+  <StrictMode>
+    <QueryClientProvider client={queryClient}>
+      <App />
+    </QueryClientProvider>
+  </StrictMode>,
+);

@@ -1,0 +1,80 @@
+import { type ReactElement, type ReactNode, useId } from 'react';
+
+export interface FieldProps {
+  label: string;
+  unit?: string;
+  hint?: ReactNode;
+  /** The command-line flag that sets the same thing. */
+  flag?: string;
+  error?: string;
+}
+
+interface ControlProps {
+  id: string;
+  'aria-invalid': boolean;
+  'aria-describedby': string;
+}
+
+/** The label, unit and notes around one control. */
+export function Field({
+  label,
+  unit,
+  hint,
+  flag,
+  error,
+  children,
+}: FieldProps & { children: (control: ControlProps) => ReactNode }): ReactElement {
+  const id = useId();
+  const hasNotes = Boolean(error || hint || flag);
+  const describedBy = [unit && `${id}unit`, hasNotes && `${id}notes`].filter(Boolean).join(' ');
+  return (
+    <div className="field">
+      <label className="field-label" htmlFor={id}>
+        {label}
+      </label>
+      <div className="field-box">
+        {children({ id, 'aria-invalid': Boolean(error), 'aria-describedby': describedBy })}
+        {unit && (
+          <span className="field-unit" id={`${id}unit`}>
+            {unit}
+          </span>
+        )}
+      </div>
+      {hasNotes && (
+        <div className="field-notes" id={`${id}notes`}>
+          {error && (
+            <span className="field-error" role="alert">
+              {error}
+            </span>
+          )}
+          {flag && <code>{flag}</code>}
+          {hint && <span>{hint}</span>}
+        </div>
+      )}
+    </div>
+  );
+}
+
+interface TextAreaProps extends FieldProps {
+  value: string;
+  onChange: (text: string) => void;
+  rows?: number;
+  placeholder?: string;
+}
+
+export function TextArea({ value, onChange, rows = 6, placeholder, ...field }: TextAreaProps): ReactElement {
+  return (
+    <Field {...field}>
+      {(control) => (
+        <textarea
+          {...control}
+          rows={rows}
+          value={value}
+          placeholder={placeholder}
+          spellCheck={false}
+          onChange={(event) => onChange(event.target.value)}
+        />
+      )}
+    </Field>
+  );
+}
