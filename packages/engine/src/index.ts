@@ -28,9 +28,11 @@ export {
   type PlanTarget,
   type PlanTargetSettings,
   type PlanTraffic,
+  planJsonSchema,
   planSchema,
 } from './plan/schema.ts';
 export { ASSUMED, DEFAULT_OBJECTIVES, latencyOf, rateLimitsOf, retryConfigOf } from './plan/settings.ts';
+export { checkShape } from './plan/shape-problems.ts';
 export { SPLIT_PLATFORMS } from './plan/traffic-schema.ts';
 export { meanLatency } from './policy/latency.ts';
 export { GOVERNOR_EVIDENCE, PROFILE_NAMES, PROFILES, type Profile, THROTTLED_PROFILES } from './policy/profiles.ts';

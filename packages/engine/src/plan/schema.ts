@@ -67,6 +67,9 @@ export const planSchema = z.strictObject({
   scenarios: list(scenario, LIMITS.scenarios).optional(),
 });
 
+/** For editors. It covers each field's shape; the checks between fields are `checkPlan`'s. */
+export const planJsonSchema = (): object => z.toJSONSchema(planSchema, { target: 'draft-7' });
+
 /** A plan as its author wrote it: nothing is filled in, and durations keep their spelling. */
 export type Plan = z.infer<typeof planSchema>;
 export type PlanQueue = z.infer<typeof queueSchema>;

@@ -183,6 +183,13 @@ export class Dispatcher {
     this.meter.lastEndAt = now;
   }
 
+  /** Releases the due tasks that were deleted or outlived retention, which a paused queue would keep for ever. */
+  sweep(now: number): void {
+    this.account(now);
+    this.line.filter((_, item) => item < 0 || !this.discard(item, now));
+    this.hold(now);
+  }
+
   /** Starts an attempt of a held task past every limit, as RunTask does. The task must not be in the line or on a timer. */
   force(task: number, now: number): void {
     this.start(task, 0, now);

@@ -1,0 +1,20 @@
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+
+/** The files that the build puts beside its bundles, and where each comes from. */
+const SOURCES = {
+  'web-tree-sitter.wasm': 'web-tree-sitter/web-tree-sitter.wasm',
+  'tree-sitter-terraform.wasm': '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-terraform.wasm',
+  'worker.js': './pool/worker.ts',
+} as const;
+
+export const RUNS_FROM_SOURCE = import.meta.url.endsWith('.ts');
+
+export function assetPath(name: keyof typeof SOURCES): string {
+  return RUNS_FROM_SOURCE
+    ? createRequire(import.meta.url).resolve(SOURCES[name])
+    : fileURLToPath(new URL(name, import.meta.url));
+}
+
+/** The built dashboard. From source, that is the last build's; `npm run dev` serves the page itself. */
+export const WEB_ROOT = fileURLToPath(new URL(RUNS_FROM_SOURCE ? '../../../dist/web' : 'web', import.meta.url));

@@ -1,0 +1,110 @@
+import { availableParallelism } from 'node:os';
+import { formatDuration } from '@rampwise/engine';
+import { Piscina } from 'piscina';
+import { assetPath, RUNS_FROM_SOURCE } from '../assets.ts';
+import { logFault, OUR_FAULT, type ProblemDetails, problem, RETRY_AFTER_SECONDS } from '../problem.ts';
+import { type JobOutcome, type JobRequest, type JobTask, PROGRESS_SCALE, Shared } from './protocol.ts';
+
+export interface PoolOptions {
+  workers?: number;
+  /** Jobs that may wait for a worker. */
+  maxWaiting?: number;
+  /** Seconds from a job's arrival. */
+  deadline?: number;
+}
+
+/** A cancelled job gets this long to notice. Killing its worker is the last resort, as the next job would start cold. */
+const GRACE_MS = 500;
+const WORKER_HEAP_MB = 2048;
+
+export const BUSY: ProblemDetails = problem(
+  503,
+  `The server has too many jobs waiting. Try again in ${RETRY_AFTER_SECONDS} seconds.`,
+);
+
+export interface RunningJob {
+  /** Never rejects. */
+  outcome: Promise<JobOutcome>;
+  progress(): number;
+}
+
+/** Runs jobs off the event loop, with a deadline, cancellation and a bounded line. */
+export class Pool {
+  private readonly piscina: Piscina<JobTask, JobOutcome>;
+  private readonly capacity: number;
+  private readonly deadline: number;
+  private jobs = 0;
+
+  // At least three, so that a quick edit need not wait behind a long exact run and a solve.
+  constructor({
+    workers = Math.max(3, Math.min(8, availableParallelism())),
+    maxWaiting = 32,
+    deadline = 300,
+  }: PoolOptions = {}) {
+    this.capacity = workers + maxWaiting;
+    this.deadline = deadline;
+    this.piscina = new Piscina({
+      filename: assetPath('worker.js'),
+      execArgv: RUNS_FROM_SOURCE ? ['--import', 'tsx'] : [],
+      minThreads: workers,
+      maxThreads: workers,
+      // A lower priority keeps the page and /healthz quick while every core is simulating.
+      niceIncrement: 10,
+      resourceLimits: { maxOldGenerationSizeMb: WORKER_HEAP_MB },
+    });
+    this.piscina.on('error', logFault);
+  }
+
+  get full(): boolean {
+    return this.jobs >= this.capacity;
+  }
+
+  get healthy(): boolean {
+    return this.piscina.threads.length > 0;
+  }
+
+  start(request: JobRequest, left?: AbortSignal): RunningJob {
+    const shared = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
+    return {
+      outcome: this.run({ ...request, shared }, left),
+      progress: () => Atomics.load(shared, Shared.progress) / PROGRESS_SCALE,
+    };
+  }
+
+  close(): Promise<void> {
+    return this.piscina.destroy();
+  }
+
+  private async run(task: JobTask, left?: AbortSignal): Promise<JobOutcome> {
+    if (this.full) return { problem: BUSY };
+    this.jobs++;
+    const kill = new AbortController();
+    let late = false;
+    let grace: NodeJS.Timeout | undefined;
+    const cancel = (): void => {
+      Atomics.store(task.shared, Shared.cancelled, 1);
+      grace ??= setTimeout(() => kill.abort(), GRACE_MS);
+    };
+    const deadline = setTimeout(() => {
+      late = true;
+      cancel();
+    }, this.deadline * 1000);
+    left?.addEventListener('abort', cancel);
+    if (left?.aborted) cancel();
+    const outcome = await this.piscina.run(task, { signal: kill.signal }).catch((error: unknown): JobOutcome => {
+      if (!kill.signal.aborted) logFault(error);
+      return { problem: OUR_FAULT };
+    });
+    this.jobs--;
+    clearTimeout(deadline);
+    clearTimeout(grace);
+    left?.removeEventListener('abort', cancel);
+    if (!late || 'json' in outcome) return outcome;
+    return {
+      problem: problem(
+        504,
+        `This took longer than the server's limit of ${formatDuration(this.deadline)}. Use the flow driver or a shorter run, or the command line, which has no time limit.`,
+      ),
+    };
+  }
+}

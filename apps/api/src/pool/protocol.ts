@@ -1,0 +1,15 @@
+import type { ProblemDetails } from '../problem.ts';
+
+/** Places in the memory that a job shares with the server. A busy worker reads no messages, so both go through here. */
+export const Shared = { progress: 0, cancelled: 1 } as const;
+export const PROGRESS_SCALE = 10_000;
+
+/** JSON crosses as text in both directions, so that the event loop never parses or writes a large value. */
+export interface JobRequest {
+  job: string;
+  body: string;
+  query: Record<string, string>;
+}
+
+export type JobTask = JobRequest & { shared: Int32Array };
+export type JobOutcome = { json: string } | { problem: ProblemDetails };

@@ -1,0 +1,40 @@
+import { STATUS_CODES } from 'node:http';
+import { describeProblem, type InputError, problemSchema } from '@rampwise/engine';
+import { z } from 'zod';
+
+/** RFC 9457 problem details, with the path of each bad field in `errors`. */
+export const problemDetailsSchema = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.number(),
+  detail: z.string(),
+  errors: z.array(problemSchema),
+});
+
+export type ProblemDetails = z.infer<typeof problemDetailsSchema>;
+
+export const RETRY_AFTER_SECONDS = 5;
+
+export function problem(status: number, detail: string, errors: ProblemDetails['errors'] = []): ProblemDetails {
+  return { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail, errors };
+}
+
+export const inputProblem = ({ problems }: InputError): ProblemDetails =>
+  problem(422, problems.map(describeProblem).join('\n'), problems);
+
+export const OUR_FAULT = problem(
+  500,
+  'Rampwise failed on this request through a fault of its own. Please report it with the plan.',
+);
+
+export function problemResponse(details: ProblemDetails): Response {
+  const headers = new Headers({ 'content-type': 'application/problem+json' });
+  if (details.status === 503) headers.set('retry-after', String(RETRY_AFTER_SECONDS));
+  return new Response(JSON.stringify(details), { status: details.status, headers });
+}
+
+/** Logs where a fault happened but not its message, which may quote a plan. */
+export function logFault(error: unknown): void {
+  const frames = error instanceof Error ? (error.stack ?? '').split('\n').filter((line) => /^\s+at /.test(line)) : [];
+  console.error([`Internal ${error instanceof Error ? error.name : 'error'}`, ...frames].join('\n'));
+}

@@ -1,0 +1,30 @@
+import { PROFILE_NAMES, parseDuration } from '@rampwise/engine';
+import { InvalidArgumentError, Option } from 'commander';
+
+/** A parser for a flag that takes a number in a range. */
+export function numberArgument(min: number, max: number, { whole = false } = {}): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === '' ? Number.NaN : Number(text);
+    if (value >= min && value <= max && (!whole || Number.isInteger(value))) return value;
+    throw new InvalidArgumentError(`Expected a ${whole ? 'whole ' : ''}number from ${min} to ${max}.`);
+  };
+}
+
+/** A parser for a flag that takes a duration; gives seconds. */
+export function durationArgument(text: string): number {
+  const value = parseDuration(text);
+  if (value === undefined) throw new InvalidArgumentError('Expected a duration such as 250ms, 90s or 1h30m.');
+  return value;
+}
+
+/** A parser for a flag that may be repeated. */
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const PLAN_HELP = 'a YAML or JSON file, - for standard input, or a share link';
+
+export function profileOption(description: string, ...more: string[]): Option {
+  return new Option('--profile <name>', description).choices([...PROFILE_NAMES, ...more]);
+}
+
+/** The text for `addHelpText('after', …)`. */
+export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;

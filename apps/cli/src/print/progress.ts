@@ -1,0 +1,24 @@
+const QUIET_MS = 500;
+const REDRAW_MS = 100;
+const WIDTH = 30;
+
+/** Runs `work` with a progress bar on standard error, shown only on a terminal and once the work proves slow. */
+export async function withProgress<Outcome>(
+  label: string,
+  work: (onProgress: (done: number) => void) => Outcome | Promise<Outcome>,
+): Promise<Outcome> {
+  let drawAt = performance.now() + QUIET_MS;
+  let drawn = false;
+  try {
+    return await work((done) => {
+      if (!process.stderr.isTTY || performance.now() < drawAt) return;
+      drawAt = performance.now() + REDRAW_MS;
+      drawn = true;
+      process.stderr.write(
+        `\r${label} [${'#'.repeat(Math.round(done * WIDTH)).padEnd(WIDTH, '.')}] ${Math.floor(done * 100)}%`,
+      );
+    });
+  } finally {
+    if (drawn) process.stderr.write('\r\x1b[K');
+  }
+}
