@@ -21,4 +21,14 @@ export {
 } from './retry-timeline.ts';
 export { typeableAbove, typeableBelow } from './rounding.ts';
 export { inFlightAt, type Load, type QueueSizing, sizeInstances, sizeQueues, throughputOf } from './sizing.ts';
-export { SPLIT_PRECISION, type SplitOptions, type SplitPlatform, type SplitStep, splitTable } from './split.ts';
+export {
+  GOOGLE_SPLIT,
+  type JudgedSplitStep,
+  judgeSplit,
+  SPLIT_PRECISION,
+  type SplitOptions,
+  type SplitPlatform,
+  type SplitStep,
+  splitTable,
+} from './split.ts';
+export { analyzeTaskNames, HASH_PREFIX_SCHEME, hashPrefixedName, type TaskNameAnalysis } from './task-names.ts';

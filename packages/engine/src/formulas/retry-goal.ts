@@ -2,7 +2,8 @@ import { formatDuration } from '../base/format.ts';
 import { InputError } from '../base/problem.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
 import type { RetryConfig } from '../policy/settings.ts';
-import { attemptTimes, firstWhere } from './retry-timeline.ts';
+import { attemptTimes } from './retry-timeline.ts';
+import { firstWhere } from './search.ts';
 
 export type Backoff = Pick<RetryConfig, 'minBackoff' | 'maxBackoff' | 'maxDoublings'>;
 

@@ -3,6 +3,7 @@ import { SERVICE_LIMITS } from '../limits.ts';
 import { type BackoffPhase, backoff, backoffPhase, givesUp } from '../policy/retry.ts';
 import type { RetryConfig } from '../policy/settings.ts';
 import { FORMULA_LIMITS } from './limits.ts';
+import { firstWhere } from './search.ts';
 
 export interface RetryAttempt {
   number: number;
@@ -26,19 +27,6 @@ export interface RetryOutcome {
 export interface RetryTimeline extends RetryOutcome {
   /** The first 1,000 at most: compare its length with `totalAttempts`. */
   attempts: RetryAttempt[];
-}
-
-/** The lowest whole number from 1 that passes a test which, once passed, stays passed. */
-export function firstWhere(passes: (n: number) => boolean): number {
-  let high = 1;
-  while (high < Number.MAX_SAFE_INTEGER / 2 && !passes(high)) high *= 2;
-  let low = Math.floor(high / 2);
-  while (high - low > 1) {
-    const middle = low + Math.floor((high - low) / 2);
-    if (passes(middle)) high = middle;
-    else low = middle;
-  }
-  return high;
 }
 
 /** When attempt number n starts, in closed form: a geometric, an arithmetic and a constant series of waits. */
