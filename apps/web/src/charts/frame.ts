@@ -1,0 +1,25 @@
+import { GUTTER } from './chart-group.tsx';
+import type { TimeRange } from './series.ts';
+import { shareOf, type TimeAxis } from './time-axis.ts';
+import { heightOf, type ValueAxis } from './value-axis.ts';
+
+/** Pixels above and below a plot; the lower ones hold the time axis. */
+export const INSET = { top: 4, bottom: 24 } as const;
+
+/** A chart's size and axes: all that is needed to place a point. */
+export interface Frame {
+  axis: TimeAxis;
+  range: TimeRange;
+  values: ValueAxis;
+  width: number;
+  height: number;
+}
+
+/** A time outside the range is put at its edge. */
+export function xOf({ axis, range, width }: Frame, time: number): number {
+  const share = shareOf(axis, range, Math.min(range.to, Math.max(range.from, time)));
+  return GUTTER.left + share * (width - GUTTER.left - GUTTER.right);
+}
+
+export const yOf = ({ values, height }: Frame, value: number): number =>
+  INSET.top + (1 - heightOf(values, value)) * (height - INSET.top - INSET.bottom);

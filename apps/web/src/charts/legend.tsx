@@ -1,0 +1,108 @@
+import type { ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { hatching } from './annotations.tsx';
+import { useGroup } from './chart-group.tsx';
+import { strokeWidthOf } from './plot.tsx';
+import { DASHES, extentIn, indexAt, type Series, type Span, sampleAt } from './series.ts';
+import { formatTime } from './time-axis.ts';
+import { formatValue, type Unit } from './value-axis.ts';
+import './legend.css';
+
+/** One sample in words; a band gives both edges. */
+export function readSample({ values, lows }: Series, index: number, unit: Unit): string {
+  const [high = null, low = null] = [values[index], lows?.[index]];
+  if (high === null) return '–';
+  const [top, bottom] = [formatValue(unit, high), formatValue(unit, low ?? high)];
+  return top === bottom ? top : `${bottom} to ${top}`;
+}
+
+function Swatch({ series }: { series: Series }): ReactNode {
+  const { tone, shape, role, dash = 'solid' } = series;
+  const filled = shape === 'area' || shape === 'band';
+  return (
+    <svg className={`swatch tone-${tone} series-${role ?? 'line'}`} width={20} height={10} aria-hidden="true">
+      {filled && <rect y={1} width={20} height={9} fill="currentColor" fillOpacity={0.22} />}
+      {shape === 'dots' ? (
+        <circle cx={10} cy={5} r={4} fill="currentColor" />
+      ) : (
+        <path
+          d={`M0 ${filled ? 1 : 5}h20`}
+          stroke="currentColor"
+          strokeWidth={strokeWidthOf(series)}
+          strokeDasharray={DASHES[dash]}
+        />
+      )}
+    </svg>
+  );
+}
+
+interface LegendProps {
+  series: readonly Series[];
+  spans: readonly Span[];
+  unit: Unit;
+  /** The top of the chart's axis. */
+  top: number;
+  isHidden: (series: Series) => boolean;
+  onToggle: (series: Series, alone: boolean) => void;
+}
+
+/** Names the series, reads them at the cursor, and hides or shows them. */
+export function Legend({ series, spans, unit, top, isHidden, onToggle }: LegendProps): ReactNode {
+  const { pointer, range, atRest } = useGroup();
+  const cursor = useStore(pointer, (state) => state.cursor);
+  const hatched = spans.filter(({ look, from, to }) => look !== 'shaded' && to >= range.from && from <= range.to);
+  const entry = (one: Series): ReactNode => {
+    const extent = extentIn(one, range);
+    const resting = atRest === 'peak' ? (extent?.peak ?? -1) : indexAt(one.times, range.to);
+    const hidden = isHidden(one);
+    return (
+      <li key={one.id}>
+        <button
+          type="button"
+          className="legend-entry"
+          aria-pressed={!hidden}
+          data-unsaved={hidden || undefined}
+          title="Click to hide or show. Shift-click to see it alone."
+          onClick={(event) => onToggle(one, event.shiftKey || event.ctrlKey || event.metaKey)}
+        >
+          <Swatch series={one} />
+          <span className="legend-label">{one.label}</span>
+          {!hidden && extent && extent.min > top && <span className="legend-note">above chart</span>}
+          <span className="legend-value" style={{ minWidth: `${widest(one, extent?.peak ?? -1, unit)}ch` }}>
+            {readSample(one, cursor === undefined ? resting : sampleAt(one, cursor), unit)}
+          </span>
+        </button>
+      </li>
+    );
+  };
+  return (
+    <ul className="legend">
+      {series.map(entry)}
+      {[...new Set(hatched.map(({ label }) => label))].map((label) => (
+        <li key={label} className="legend-entry">
+          <svg className="swatch span-hatch" width={20} height={10} aria-hidden="true">
+            <rect width={20} height={10} />
+            <path d={hatching(0, 20, 0, 10)} />
+          </svg>
+          <span className="legend-label">{label}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** Room for any reading of a series, so that the legend does not reflow, and move the chart, under the cursor. */
+function widest({ values, lows }: Series, peak: number, unit: Unit): number {
+  const high = values[peak] ?? 0;
+  const small = unit === 'seconds' && high > 100 ? '10 min 10 s' : formatValue(unit, 0.123);
+  const length = Math.max(small.length, formatValue(unit, high).length);
+  return lows ? 2 * length + 4 : length;
+}
+
+/** Says which moment the legend reads. */
+export function ReadingTime(): ReactNode {
+  const { pointer, axis, atRest, zoomed } = useGroup();
+  const cursor = useStore(pointer, (state) => state.cursor);
+  const resting = atRest === 'latest' ? 'latest values' : `peak values${zoomed ? ' in view' : ''}`;
+  return <span className="chart-reading">{cursor === undefined ? resting : `at ${formatTime(axis, cursor)}`}</span>;
+}

@@ -1,0 +1,47 @@
+import { diffPlans, type Plan, valueAt } from '@rampwise/engine';
+import type { ReactNode } from 'react';
+import { diffLines } from './diff-lines.ts';
+import './plan-diff.css';
+
+const SIGNS = { removed: '−', added: '+' } as const;
+
+/** The settings that differ between two plans, each with what it was and what it becomes. */
+export function PlanDiff({
+  before,
+  after,
+  label = 'Changes',
+}: {
+  before: Plan;
+  after: Plan;
+  label?: string;
+}): ReactNode {
+  const changes = diffPlans(before, after);
+  if (changes.length === 0) return <p className="plan-diff-none">Nothing changes.</p>;
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard
+    <ul className="plan-diff" aria-label={label} tabIndex={0}>
+      {changes.map(({ path, value }) => (
+        <li key={path}>
+          <div className="plan-diff-path">{namedPath(after, path)}</div>
+          {diffLines(valueAt(before, path), value).map(({ change, text, key }) => {
+            const Line = change === 'added' ? 'ins' : 'del';
+            return (
+              <Line key={key}>
+                <span className="plan-diff-sign">{SIGNS[change]}</span>
+                {text}
+              </Line>
+            );
+          })}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** `queues[emails].count` for `queues[0].count`. */
+function namedPath(plan: Plan, path: string): string {
+  return path.replace(
+    /^(queues|targets)\[(\d+)\]/,
+    (_, list: 'queues' | 'targets', index: string) => `${list}[${plan[list][Number(index)]?.id ?? index}]`,
+  );
+}

@@ -1,0 +1,114 @@
+import { memo, type ReactNode } from 'react';
+import { Area, ComposedChart, Line, XAxis, YAxis } from 'recharts';
+import { Backdrop, LimitLabels } from './annotations.tsx';
+import { GUTTER } from './chart-group.tsx';
+import { downsample } from './downsample.ts';
+import { type Frame, INSET } from './frame.ts';
+import { DASHES, type Marker, type Series, type Span } from './series.ts';
+import { timeTicks } from './time-axis.ts';
+import './plot.css';
+
+const MOST_POINTS = 600;
+const PIXELS_PER_TICK = 80;
+const MARGIN = { top: INSET.top, right: GUTTER.right, bottom: 0, left: 0 };
+
+export function strokeWidthOf({ role, shape, tone }: Series): number {
+  if (role) return 1.25;
+  if (shape === 'band') return 0;
+  return tone === 'created' ? 1.25 : 2;
+}
+
+/** Later ones are drawn on top. Demand is thin and comes last, so that it shows on a line that keeps up with it. */
+const layerOf = ({ role, shape, tone }: Series): number =>
+  shape === 'band' ? 100 : shape === 'area' ? 110 : role ? 120 : tone === 'created' ? 140 : 130;
+
+function curve(series: Series, { range, values: axis, width }: Frame): ReactNode {
+  const { id, times, values, lows, shape, tone, role, dash = 'solid' } = series;
+  // A log axis has no zero, which is drawn along its foot.
+  const lift = (value: number | null = null): number | null => (value === null ? null : Math.max(axis.min, value));
+  const data = downsample(series, range, Math.min(MOST_POINTS, width)).map((i) => ({
+    time: times[i],
+    value: lows && values[i] !== null ? [lift(lows[i]), lift(values[i])] : lift(values[i]),
+  }));
+  const common = {
+    data,
+    dataKey: 'value' as const,
+    className: `series tone-${tone} series-${role ?? shape ?? 'line'}`,
+    type: shape === 'step' ? ('stepAfter' as const) : ('linear' as const),
+    stroke: 'currentColor',
+    strokeWidth: strokeWidthOf(series),
+    strokeDasharray: DASHES[dash],
+    zIndex: layerOf(series),
+    isAnimationActive: false,
+    activeDot: false,
+  };
+  if (shape === 'area' || shape === 'band') {
+    return <Area key={id} {...common} fill="currentColor" fillOpacity={shape === 'band' ? 0.18 : 0.12} />;
+  }
+  if (shape !== 'dots') return <Line key={id} {...common} dot={false} />;
+  const dot = { r: data.length > 40 ? 2.5 : 4, fill: 'currentColor', className: `tone-${tone}`, clipDot: false };
+  const inView = data.filter(({ time = 0 }) => time >= range.from && time <= range.to);
+  return <Line key={id} {...common} data={inView} strokeWidth={0} dot={dot} />;
+}
+
+export interface PlotProps {
+  frame: Frame;
+  series: readonly Series[];
+  spans: readonly Span[];
+  markers: readonly Marker[];
+}
+
+/** The part of a chart that Recharts draws. It takes no input, so only new data or a new view redraws it. */
+export const Plot = memo(function Plot({ frame, series, spans, markers }: PlotProps): ReactNode {
+  const { axis, range, values, width, height } = frame;
+  const ticks = timeTicks(axis, range, Math.max(3, (width - GUTTER.left) / PIXELS_PER_TICK));
+  return (
+    <div className="plot" aria-hidden>
+      <Backdrop frame={frame} spans={spans} markers={markers} times={[...ticks.keys()]} />
+      <ComposedChart width={width} height={height} margin={MARGIN} accessibilityLayer={false}>
+        <XAxis
+          type="number"
+          dataKey="time"
+          scale={axis.kind === 'log' ? 'log' : 'linear'}
+          domain={[range.from, range.to]}
+          allowDataOverflow
+          height={INSET.bottom}
+          ticks={[...ticks.keys()]}
+          interval={0}
+          tickLine={false}
+          axisLine={false}
+          tick={({ x, y, payload }) => (
+            <text
+              className="tick"
+              x={x}
+              y={y}
+              dy={8}
+              textAnchor={Number(x) > width - 28 ? 'end' : 'middle'}
+              dx={Number(x) > width - 28 ? 12 : 0}
+            >
+              {ticks.get(payload.value)}
+            </text>
+          )}
+        />
+        <YAxis
+          type="number"
+          scale={values.log ? 'log' : 'linear'}
+          domain={[values.min, values.max]}
+          allowDataOverflow
+          width={GUTTER.left}
+          ticks={[...values.ticks.keys()]}
+          interval={0}
+          tickLine={false}
+          axisLine={false}
+          tick={({ x, y, payload }) => (
+            <text className="tick" x={x} y={y} dy={4} textAnchor="end">
+              {values.ticks.get(payload.value)}
+            </text>
+          )}
+        />
+        {series.map((one) => curve(one, frame))}
+      </ComposedChart>
+      <LimitLabels frame={frame} series={series} />
+    </div>
+  );
+});

@@ -1,0 +1,86 @@
+import { formatDuration, formatMoment } from '@rampwise/engine';
+import type { TimeRange } from './series.ts';
+
+/** `elapsed` reads T+5:00; `clock` reads 14:05, `origin` being time 0 in epoch milliseconds; `log` reads 5 min. */
+export type TimeAxis = { kind: 'elapsed' } | { kind: 'clock'; origin: number; utc?: boolean } | { kind: 'log' };
+
+const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
+const STEPS = [
+  ...[1, 2, 5, 10, 15, 30],
+  ...[1, 2, 5, 10, 15, 30].map((minutes) => minutes * MINUTE),
+  ...[1, 2, 3, 6, 12].map((hours) => hours * HOUR),
+  ...[1, 2, 5, 10, 30].map((days) => days * DAY),
+];
+const LOG_TICKS = [0.001, 0.01, 0.1, 1, 10, MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY, 31 * DAY];
+
+const warp = (axis: TimeAxis, time: number): number => (axis.kind === 'log' ? Math.log(time) : time);
+
+/** How far along the range a time lies, from 0 to 1. */
+export const shareOf = (axis: TimeAxis, { from, to }: TimeRange, time: number): number =>
+  (warp(axis, time) - warp(axis, from)) / (warp(axis, to) - warp(axis, from));
+
+export const timeAt = (axis: TimeAxis, { from, to }: TimeRange, share: number): number =>
+  axis.kind === 'log' ? from * (to / from) ** share : from + (to - from) * share;
+
+/** The seconds to add to a time to get a count whose whole days begin at midnight on the axis's clock. */
+function clockOffset(axis: TimeAxis): number {
+  if (axis.kind !== 'clock') return 0;
+  return axis.origin / 1000 - (axis.utc ? 0 : new Date(axis.origin).getTimezoneOffset() * MINUTE);
+}
+
+const clockText = (axis: TimeAxis, time: number): string =>
+  new Date(Math.round(time + clockOffset(axis)) * 1000).toISOString();
+
+/** A moment in full, for readouts and tables. */
+export function formatTime(axis: TimeAxis, time: number): string {
+  if (axis.kind === 'log') return formatDuration(time);
+  if (axis.kind === 'elapsed') return time < 0 ? formatMoment(-time).replace('+', '−') : formatMoment(time);
+  return `${clockText(axis, time).slice(5, 19).replace('T', ' ')}${axis.utc ? ' UTC' : ''}`;
+}
+
+function tickLabel(axis: TimeAxis, time: number, step: number, { to }: TimeRange): string {
+  if (axis.kind === 'clock') {
+    const text = clockText(axis, time);
+    if (step >= MINUTE && text.slice(11, 19) === '00:00:00') return text.slice(5, 10);
+    return text.slice(11, step < MINUTE ? 19 : 16);
+  }
+  if (time === 0) return 'T+0';
+  if (step < MINUTE || time < 0) return formatTime(axis, time).replace('T+', '');
+  // Units are spelled out, since 1:30 could be minutes or hours.
+  const days = to > 2 * DAY ? Math.floor(time / DAY) : 0;
+  const parts = { d: days, h: Math.floor(time / HOUR) - days * 24, m: (time % HOUR) / MINUTE };
+  return Object.entries(parts)
+    .flatMap(([unit, count]) => (count ? [`${count}${unit}`] : []))
+    .join(' ');
+}
+
+/** Round moments in the range, no more than `most`, each with its label. */
+export function timeTicks(axis: TimeAxis, range: TimeRange, most: number): Map<number, string> {
+  const { from, to } = range;
+  if (axis.kind === 'log') {
+    const inside = LOG_TICKS.filter((time) => time >= from && time <= to);
+    const stride = Math.ceil(inside.length / most);
+    const times = inside.length < 2 ? [from, to] : inside.filter((_, i) => i % stride === 0);
+    return new Map(times.map((time) => [time, formatDuration(time)]));
+  }
+  const step = STEPS.find((size) => (to - from) / size < most) ?? Math.ceil((to - from) / most / DAY + 1) * DAY;
+  const offset = clockOffset(axis);
+  const ticks = new Map<number, string>();
+  for (let count = Math.ceil((from + offset) / step); count * step - offset <= to; count++) {
+    const time = count * step - offset;
+    ticks.set(time, tickLabel(axis, time, step, range));
+  }
+  return ticks;
+}
+
+/** The narrowest zoom. */
+const LEAST_SECONDS = 5;
+
+/** Moves and trims a zoom to lie inside the whole; undefined where nothing narrower than the whole is left. */
+export function fitZoom(axis: TimeAxis, zoom: TimeRange | undefined, whole: TimeRange): TimeRange | undefined {
+  if (!zoom || zoom.from >= whole.to || zoom.to <= whole.from) return undefined;
+  const least = axis.kind === 'log' ? zoom.from / 10 : LEAST_SECONDS;
+  const to = Math.min(whole.to, Math.max(zoom.to, Math.max(zoom.from, whole.from) + least));
+  const from = Math.max(whole.from, Math.min(zoom.from, to - least));
+  return from === whole.from && to === whole.to ? undefined : { from, to };
+}

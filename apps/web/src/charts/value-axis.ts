@@ -1,0 +1,81 @@
+import { formatDuration, formatNumber, formatRate, tidy } from '@rampwise/engine';
+import { type Extent, extentIn, type Series, type TimeRange } from './series.ts';
+
+export type Unit = 'rate' | 'count' | 'seconds' | 'percent';
+
+export interface ValueAxis {
+  min: number;
+  max: number;
+  log: boolean;
+  ticks: Map<number, string>;
+}
+
+/** A limit is brought into view only while the data would still fill this share of the chart. */
+const LEAST_FILL = 0.4;
+const MOST_DECADES = 7;
+const TIME_UNITS = [
+  { size: 86_400, name: 'd', from: 3 * 86_400 },
+  { size: 3600, name: 'h', from: 3 * 3600 },
+  { size: 60, name: 'min', from: 180 },
+  { size: 1, name: 's', from: 1 },
+];
+const LOG_SECONDS = [0.001, 0.01, 0.1, 1, 10, 60, 600, 3600, 21_600, 86_400, 604_800, 7_776_000];
+
+const si = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 4 });
+const formatSi = (value: number): string => si.format(value).replace('K', 'k').replace('B', 'G');
+
+export function formatValue(unit: Unit, value: number): string {
+  if (unit === 'rate') return formatRate(value);
+  if (unit === 'seconds') return formatDuration(value);
+  return `${formatNumber(value)}${unit === 'percent' ? '%' : ''}`;
+}
+
+function linearAxis(top: number, unit: Unit, intervals: number): ValueAxis {
+  const { size, name } =
+    unit === 'seconds'
+      ? (TIME_UNITS.find(({ from }) => top >= from) ?? { size: 0.001, name: 'ms' })
+      : { size: 1, name: '' };
+  const rough = top / size / intervals;
+  const decade = 10 ** Math.floor(Math.log10(rough));
+  const step = ([1, 2, 2.5, 5].find((factor) => factor * decade >= rough) ?? 10) * decade;
+  // The room above the data keeps a line that runs along a limit clear of the edge and of its label.
+  const max = top * 1.12;
+  const suffix = unit === 'percent' ? '%' : name && ` ${name}`;
+  const ticks = new Map([[0, '0']]);
+  for (let i = 1; i * step * size <= max; i++) ticks.set(tidy(i * step * size), formatSi(i * step) + suffix);
+  return { min: 0, max, log: false, ticks };
+}
+
+function logAxis(least: number, top: number, unit: Unit, intervals: number): ValueAxis {
+  const highest = Math.ceil(Math.log10(top));
+  const lowest = Math.max(highest - MOST_DECADES, Math.floor(Math.log10(Math.min(least, top) * 0.99)));
+  const [min, max] = [tidy(10 ** lowest), top * 1.8];
+  const decades = Array.from({ length: highest - lowest + 1 }, (_, i) => tidy(10 ** (lowest + i)));
+  const round = decades.length > 2 ? decades : decades.flatMap((decade) => [1, 2, 5].map((by) => tidy(by * decade)));
+  const values = (unit === 'seconds' ? LOG_SECONDS : round).filter((value) => value >= min && value <= max);
+  const stride = Math.ceil(values.length / (intervals + 2));
+  const label = (value: number): string =>
+    unit === 'seconds' ? formatDuration(value) : formatSi(value) + (unit === 'percent' ? '%' : '');
+  return { min, max, log: true, ticks: new Map(values.filter((_, i) => i % stride === 0).map((v) => [v, label(v)])) };
+}
+
+/** An axis that fits the data in the range, and those limits that are near enough to matter. */
+export function valueAxis(
+  series: readonly Series[],
+  range: TimeRange,
+  { unit, log, intervals }: { unit: Unit; log: boolean; intervals: number },
+): ValueAxis {
+  const extents = (limits: boolean): Extent[] =>
+    series.flatMap((one) => ((one.role === 'limit') === limits ? (extentIn(one, range) ?? []) : []));
+  const [data, limits] = [extents(false), extents(true)];
+  const peak = Math.max(0, ...data.map(({ max }) => max));
+  const reach = log || peak === 0 ? Infinity : peak / LEAST_FILL;
+  const near = limits.flatMap(({ min, max }) => (max <= reach ? [max] : min <= reach ? [min] : []));
+  const top = Math.max(peak, ...near) || 1;
+  if (!log) return linearAxis(top, unit, intervals);
+  return logAxis(Math.min(...[...data, ...limits].map(({ leastPositive }) => leastPositive)), top, unit, intervals);
+}
+
+/** How far up the axis a value lies, from 0 to 1. */
+export const heightOf = ({ min, max, log }: ValueAxis, value: number): number =>
+  log ? Math.log(Math.max(min, value) / min) / Math.log(max / min) : (value - min) / (max - min);

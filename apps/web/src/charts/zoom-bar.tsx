@@ -1,0 +1,37 @@
+import { ChevronLeft, ChevronRight, ZoomIn, ZoomOut } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useGroup } from './chart-group.tsx';
+import { formatTime } from './time-axis.ts';
+import { ToolButton } from './tool-button.tsx';
+import { movedView } from './zoom.ts';
+
+/** The group's zoom as buttons, which is how touch screens zoom. `children` go at its start. */
+export function ZoomBar({ children }: { children?: ReactNode }): ReactNode {
+  const group = useGroup();
+  const { axis, range, whole, zoomed, zoomTo } = group;
+  const move = (factor: number, shift?: number) => (): void => zoomTo(movedView(group, factor, shift));
+  return (
+    <div className="zoom-bar">
+      <div className="zoom-bar-lead">{children}</div>
+      <div className="zoom-bar-controls" data-unsaved>
+        <output className={zoomed ? 'zoom-range' : 'zoom-hint'}>
+          {zoomed ? `${formatTime(axis, range.from)} to ${formatTime(axis, range.to)}` : 'Drag on a chart to zoom'}
+        </output>
+        {zoomed && (
+          <>
+            <ToolButton label="Reset zoom" onClick={() => zoomTo(undefined)} />
+            <ToolButton
+              label="Earlier"
+              icon={ChevronLeft}
+              disabled={range.from <= whole.from}
+              onClick={move(1, -0.5)}
+            />
+            <ToolButton label="Later" icon={ChevronRight} disabled={range.to >= whole.to} onClick={move(1, 0.5)} />
+          </>
+        )}
+        <ToolButton label="Zoom out" icon={ZoomOut} disabled={!zoomed} onClick={move(2)} />
+        <ToolButton label="Zoom in" icon={ZoomIn} onClick={move(0.5)} />
+      </div>
+    </div>
+  );
+}
