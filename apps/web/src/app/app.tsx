@@ -1,6 +1,85 @@
-import type { ReactElement } from 'react';
+import { SlidersHorizontal } from 'lucide-react';
+import { type ReactElement, Suspense } from 'react';
+import { Editor } from '../features/editor/editor.tsx';
+import { Verdict } from '../features/verdict/verdict.tsx';
+import { useView } from '../state/view-store.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { DropAnywhere } from './drop-anywhere.tsx';
+import { ErrorBoundary } from './error-boundary.tsx';
+import { Header } from './header.tsx';
+import { DIALOGS, MarginLine } from './lazy-features.ts';
+import { NoticeBar, Toast } from './notice-bar.tsx';
 import { Tabs } from './tabs.tsx';
+import './app.css';
+
+function OpenDialog(): ReactElement | null {
+  const name = useView((state) => state.dialog);
+  const { closeDialog } = useView.getState();
+  const View = name && DIALOGS[name];
+  if (!View) return null;
+  return (
+    <ErrorBoundary
+      key={name}
+      frame={(message) => (
+        <Dialog title="Something went wrong" onClose={closeDialog}>
+          {message}
+        </Dialog>
+      )}
+    >
+      <Suspense>
+        <View onClose={closeDialog} />
+      </Suspense>
+    </ErrorBoundary>
+  );
+}
+
+function EditorButton(): ReactElement {
+  const open = useView((state) => state.editorOpen);
+  return (
+    <Button
+      id="editor-button"
+      className="editor-button no-print"
+      variant="primary"
+      icon={SlidersHorizontal}
+      aria-expanded={open}
+      onClick={() => useView.getState().setEditorOpen(!open)}
+    >
+      Edit plan
+    </Button>
+  );
+}
 
 export function App(): ReactElement {
-  return <Tabs />;
+  const margin = MarginLine && (
+    <ErrorBoundary frame={() => <p className="muted">The margins could not be shown.</p>}>
+      <Suspense>
+        <MarginLine />
+      </Suspense>
+    </ErrorBoundary>
+  );
+  return (
+    <div className="app">
+      <Header />
+      <aside className="editor-place no-print" aria-label="Plan editor">
+        <button type="button" className="skip button" onClick={() => document.querySelector('main')?.focus()}>
+          Skip to the results
+        </button>
+        <EditorButton />
+        <ErrorBoundary>
+          <Editor />
+        </ErrorBoundary>
+      </aside>
+      <main className="workspace" tabIndex={-1}>
+        <NoticeBar />
+        <ErrorBoundary>
+          <Verdict margin={margin} />
+        </ErrorBoundary>
+        <Tabs />
+      </main>
+      <OpenDialog />
+      <Toast />
+      <DropAnywhere />
+    </div>
+  );
 }

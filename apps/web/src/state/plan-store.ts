@@ -7,7 +7,7 @@ import { UNDO_STEPS } from './limits.ts';
 const MERGE_WITHIN_MS = 1200;
 
 /** Everything that undo brings back. */
-interface Revision {
+export interface Revision {
   /** The plan as edited. Any field of it may be missing or hold text that could not be read. */
   draft: Plan;
   /** The last valid draft. */
@@ -31,7 +31,7 @@ interface PlanStore extends Revision {
   /** Changes the open plan as a whole. */
   replace(plan: Plan): void;
   /** Turns to another plan, leaving this one as it is saved. */
-  open(plan: Plan, origin?: Partial<Pick<Revision, 'documentId' | 'touched'>>): void;
+  open(plan: Plan, origin?: Partial<Revision>): void;
   undo(): void;
   redo(): void;
 }

@@ -1,3 +1,4 @@
+import { InputError } from '@rampwise/engine';
 import { Check, Copy } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
 import { Button, type ButtonProps } from './button.tsx';
@@ -7,13 +8,14 @@ import { Field } from './field.tsx';
 const CONFIRMATION_MS = 1600;
 
 interface CopyButtonProps extends ButtonProps {
+  /** A function may throw an InputError, which is shown. */
   text: string | (() => string);
   label?: string;
 }
 
 export function CopyButton({ text, label = 'Copy', icon = Copy, ...button }: CopyButtonProps): ReactElement {
   const [copied, setCopied] = useState(false);
-  const [refused, setRefused] = useState<string>();
+  const [refused, setRefused] = useState<string | InputError>();
   useEffect(() => {
     if (!copied) return;
     const timer = setTimeout(() => setCopied(false), CONFIRMATION_MS);
@@ -21,12 +23,13 @@ export function CopyButton({ text, label = 'Copy', icon = Copy, ...button }: Cop
   }, [copied]);
 
   async function copy(): Promise<void> {
-    const content = typeof text === 'string' ? text : text();
+    let content = '';
     try {
+      content = typeof text === 'string' ? text : text();
       await navigator.clipboard.writeText(content);
       setCopied(true);
-    } catch {
-      setRefused(content);
+    } catch (error) {
+      setRefused(error instanceof InputError ? error : content);
     }
   }
 
@@ -35,7 +38,12 @@ export function CopyButton({ text, label = 'Copy', icon = Copy, ...button }: Cop
       <Button icon={copied ? Check : icon} onClick={copy} {...button}>
         <span aria-live="polite">{copied ? 'Copied' : label}</span>
       </Button>
-      {refused !== undefined && (
+      {refused instanceof InputError && (
+        <Dialog title="Nothing was copied" onClose={() => setRefused(undefined)}>
+          {refused.message}
+        </Dialog>
+      )}
+      {typeof refused === 'string' && (
         <Dialog title="Copy it by hand" onClose={() => setRefused(undefined)}>
           <Field
             label="Text to copy"

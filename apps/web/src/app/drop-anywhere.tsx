@@ -1,0 +1,41 @@
+import { FileInput } from 'lucide-react';
+import { type ReactElement, useEffect, useState } from 'react';
+import { useView } from '../state/view-store.ts';
+
+/** A drag repeats its event at least every 550 ms, and does not always say when it has left. */
+const GONE_AFTER_MS = 600;
+
+/** True for files that no drop zone on the page has taken. */
+const isUnclaimed = (event: DragEvent): boolean =>
+  !event.defaultPrevented && Boolean(event.dataTransfer?.types.includes('Files'));
+
+export function DropAnywhere(): ReactElement | null {
+  const [over, setOver] = useState(false);
+  useEffect(() => {
+    const listening = new AbortController();
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const onDragOver = (event: DragEvent): void => {
+      setOver(isUnclaimed(event));
+      if (isUnclaimed(event)) event.preventDefault();
+      clearTimeout(timer);
+      timer = setTimeout(() => setOver(false), GONE_AFTER_MS);
+    };
+    const onDrop = (event: DragEvent): void => {
+      setOver(false);
+      if (!isUnclaimed(event)) return;
+      event.preventDefault();
+      useView.getState().openDialog('import', [...(event.dataTransfer?.files ?? [])]);
+    };
+    addEventListener('dragover', onDragOver, { signal: listening.signal });
+    addEventListener('drop', onDrop, { signal: listening.signal });
+    return () => listening.abort();
+  }, []);
+  if (!over) return null;
+  return (
+    <div className="drop-anywhere">
+      <p className="row">
+        <FileInput size={16} aria-hidden /> Drop to import
+      </p>
+    </div>
+  );
+}

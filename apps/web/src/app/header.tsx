@@ -1,0 +1,83 @@
+import { Compass, Ellipsis, FileInput, FolderOpen, Link, Moon, Redo2, Sun, Undo2 } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { shareLink } from '../state/address.ts';
+import { announce } from '../state/notices.ts';
+import { usePlan } from '../state/plan-store.ts';
+import { chooseTheme, useTheme } from '../state/theme.ts';
+import { useView } from '../state/view-store.ts';
+import { Button, type ButtonProps } from '../ui/button.tsx';
+import { CopyButton } from '../ui/copy-button.tsx';
+
+/** Shows only its icon in the bar, and its words too in a phone's menu. */
+function Tool({ label, keys, ...button }: ButtonProps & { label: string; keys?: string }): ReactElement {
+  return (
+    <Button
+      variant="ghost"
+      className="header-tool"
+      aria-label={label}
+      title={keys ? `${label} (${keys})` : label}
+      {...button}
+    >
+      <span>{label}</span>
+    </Button>
+  );
+}
+
+function linkToCopy(): string {
+  if (usePlan.getState().problems.length) announce('The plan has an error, so the link holds its last valid version.');
+  return shareLink();
+}
+
+export function Header(): ReactElement {
+  const name = usePlan((state) => state.plan.name) || 'Untitled plan';
+  const canUndo = usePlan((state) => state.past.length > 0);
+  const canRedo = usePlan((state) => state.future.length > 0);
+  const dark = useTheme((state) => state.theme === 'dark');
+  const { undo, redo } = usePlan.getState();
+  const { openDialog, revealField } = useView.getState();
+
+  return (
+    <header className="header">
+      <title>{`${name} · Rampwise`}</title>
+      <span className="header-brand">
+        <svg viewBox="0 0 24 24" aria-hidden="true">
+          <rect width="24" height="24" rx="4" />
+          <path d="M4 18h5v-3h4v-4h4V6h3" />
+        </svg>
+        <span>Rampwise</span>
+      </span>
+      <h1>
+        <button type="button" title="Rename the plan" onClick={() => revealField('name')}>
+          {name}
+        </button>
+      </h1>
+      <div id="header-tools" className="header-tools no-print" popover="auto">
+        <Button icon={Compass} onClick={() => openDialog('playbooks')}>
+          What are you about to do?
+        </Button>
+        <Button variant="ghost" icon={FileInput} onClick={() => openDialog('import')}>
+          Import
+        </Button>
+        <Button variant="ghost" icon={FolderOpen} onClick={() => openDialog('library')}>
+          Saved plans
+        </Button>
+        <hr />
+        <Tool label="Undo" keys="Ctrl+Z or ⌘Z" icon={Undo2} disabled={!canUndo} onClick={undo} />
+        <Tool label="Redo" keys="Ctrl+Shift+Z or ⇧⌘Z" icon={Redo2} disabled={!canRedo} onClick={redo} />
+        <Tool
+          label={dark ? 'Light theme' : 'Dark theme'}
+          icon={dark ? Sun : Moon}
+          onClick={() => chooseTheme(dark ? 'light' : 'dark')}
+        />
+      </div>
+      <CopyButton className="header-link no-print" icon={Link} label="Copy link" text={linkToCopy} />
+      <Button
+        variant="ghost"
+        className="icon-button header-menu no-print"
+        aria-label="Menu"
+        icon={Ellipsis}
+        popoverTarget="header-tools"
+      />
+    </header>
+  );
+}

@@ -1,0 +1,29 @@
+import type { ProfileResult, Result, Verdict } from '@rampwise/engine';
+
+export const VERDICT_WORDS: Record<Verdict, string> = { pass: 'Passes', warn: 'At risk', fail: 'Fails' };
+
+const SEVERITY: Record<Verdict, number> = { pass: 0, warn: 1, fail: 2 };
+
+export interface Standing {
+  tone: Verdict;
+  word: string;
+  /** The run whose summary and findings explain the word. */
+  deciding: ProfileResult;
+  dependsOnProfile: boolean;
+}
+
+/** Nobody knows which profile Cloud Tasks follows, so a plan is only as good as its worst one. */
+export function standingOf(result: Result): Standing {
+  const runs = Object.values(result.profiles ?? {});
+  const deciding = runs.reduce<ProfileResult>(
+    (worst, run) => (SEVERITY[run.verdict] > SEVERITY[worst.verdict] ? run : worst),
+    result,
+  );
+  const failsElsewhere = deciding !== result && deciding.verdict === 'fail';
+  return {
+    tone: deciding.verdict,
+    word: failsElsewhere ? 'May fail' : VERDICT_WORDS[deciding.verdict],
+    deciding,
+    dependsOnProfile: runs.some(({ verdict }) => verdict !== result.verdict),
+  };
+}
