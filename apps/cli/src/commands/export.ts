@@ -1,3 +1,41 @@
-import type { Command } from 'commander';
+import { CSV_TABLES, EXPORT_FORMATS, type ExportOptions, FORMAT_FACTS } from '@rampwise/engine/export';
+import { type Command, Option } from 'commander';
+import { examples, PLAN_HELP } from '../arguments.ts';
+import { loadPlan } from '../input.ts';
+import { note } from '../print/output.ts';
+import { withProgress } from '../print/progress.ts';
 
-export function addExport(_program: Command): void {}
+const FORMATS_HELP = `\nFormats:\n${EXPORT_FORMATS.map((name) => `  ${name.padEnd(12)}${FORMAT_FACTS[name].holds}`).join('\n')}`;
+
+export function addExport(program: Command): void {
+  program
+    .command('export')
+    .description('write a plan as a runbook, commands, Terraform, alert policies and more')
+    .argument('<plan>', PLAN_HELP)
+    .addOption(new Option('--to <format>', 'see below').choices(EXPORT_FORMATS).makeOptionMandatory())
+    .option('--start <time>', 'the clock time of T+0, as in 2027-01-05T09:00Z, or now; for runbook and csv')
+    .addOption(new Option('--table <name>', 'for csv (default: series)').choices(CSV_TABLES))
+    .option('--queue <id>', 'only this queue or group; for gcloud, terraform, alerts and names')
+    // Scripts pass it to every command. An export is for machines already, so it changes nothing.
+    .addOption(new Option('--json').hideHelp())
+    .addHelpText('after', FORMATS_HELP)
+    .addHelpText(
+      'after',
+      examples(
+        'rampwise export plan.yaml --to runbook --start 2027-01-05T09:00Z > runbook.md',
+        'rampwise export plan.yaml --to terraform > queues.tf',
+      ),
+    )
+    .action(async (source: string, options: ExportOptions) => {
+      const [plan, { exportPlan }] = await Promise.all([loadPlan(source), import('@rampwise/engine/export')]);
+      const start = options.start === 'now' ? new Date().toISOString() : options.start;
+      const made = await withProgress('Simulating', (onProgress) =>
+        exportPlan(plan, { ...options, start, onProgress }),
+      );
+      // Written as it is: CSV needs its carriage returns, and the engine lets no other control character through.
+      process.stdout.write(made.text);
+      for (const warning of made.warnings) note(`note: ${warning}`);
+      if (made.verdict === 'fail') note(`warning: this plan fails. ${made.summary}`);
+      if (made.verdict === 'warn') note(`warning: this plan is at risk. ${made.summary}`);
+    });
+}

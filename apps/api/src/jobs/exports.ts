@@ -1,0 +1,20 @@
+import { parsePlan, planSchema } from '@rampwise/engine';
+import { CSV_TABLES, EXPORT_FORMATS, exportPlan, exportSchema } from '@rampwise/engine/export';
+import { z } from 'zod';
+import { defineJob } from './job.ts';
+import { startParameter } from './runbooks.ts';
+
+export const exportsJob = defineJob({
+  name: 'exports',
+  summary: 'Write a plan as commands, Terraform, alert policies or another format',
+  body: planSchema,
+  parseBody: parsePlan,
+  query: z.strictObject({
+    to: z.enum(EXPORT_FORMATS),
+    start: startParameter,
+    table: z.enum(CSV_TABLES).optional().describe('For csv. Default: series.'),
+    queue: z.string().optional().describe('Only this queue or group, for gcloud, terraform, alerts and names.'),
+  }),
+  response: exportSchema,
+  run: (plan, { query, onProgress }) => exportPlan(plan, { ...query, onProgress }),
+});

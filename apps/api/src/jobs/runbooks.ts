@@ -1,0 +1,19 @@
+import { parsePlan, planSchema } from '@rampwise/engine';
+import { buildRunbook, runbookSchema } from '@rampwise/engine/export';
+import { z } from 'zod';
+import { defineJob } from './job.ts';
+
+export const startParameter = z
+  .string()
+  .optional()
+  .describe('The clock time of T+0, as in 2027-01-05T09:00Z. Without it, times are relative only.');
+
+export const runbooks = defineJob({
+  name: 'runbooks',
+  summary: 'List the steps that carry out a plan, with their commands, readings and undo',
+  body: planSchema,
+  parseBody: parsePlan,
+  query: z.strictObject({ start: startParameter }),
+  response: runbookSchema,
+  run: (plan, { query: { start }, onProgress }) => buildRunbook(plan, { start, onProgress }),
+});

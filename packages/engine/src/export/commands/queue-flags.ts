@@ -1,0 +1,111 @@
+import { apiDuration } from '../../base/duration.ts';
+import type { PlanQueueSettings } from '../../plan/schema.ts';
+import { givenRetryConfig } from '../../plan/settings.ts';
+import { flag } from './shell.ts';
+
+/** The values of each of gcloud's flags; none where the setting is unset. */
+type FlagValues = Record<string, string[]>;
+
+/** gcloud's KEY:VALUE list. A value with a comma needs another separator, named first: `gcloud topic escaping`. */
+function dictionary(entries: Record<string, string | number | undefined>): string[] {
+  const pairs = Object.entries(entries).flatMap(([key, value]) => (value === undefined ? [] : [`${key}:${value}`]));
+  if (!pairs.some((pair) => pair.includes(','))) return pairs.length ? [pairs.join(',')] : [];
+  let separator = ';';
+  // Longer ones start and end differently, so that the edge of a value cannot complete one early.
+  for (let n = 1; pairs.some((pair) => pair.includes(separator)); n++) separator = `<${n}>`;
+  return [`^${separator}^${pairs.join(separator)}`];
+}
+
+/** The API reads 0 and the empty string as unset. */
+const given = (value: string | number | undefined): string[] => (value ? [String(value)] : []);
+const givenDuration = (seconds: number | undefined): string[] => (seconds ? [apiDuration(seconds)] : []);
+
+function limitValues({ rateLimits = {}, retryConfig }: PlanQueueSettings): FlagValues {
+  const retry = givenRetryConfig(retryConfig);
+  return {
+    'max-dispatches-per-second': given(rateLimits.maxDispatchesPerSecond),
+    'max-concurrent-dispatches': given(rateLimits.maxConcurrentDispatches),
+    'max-attempts': given(retry.maxAttempts),
+    'max-retry-duration': givenDuration(Math.floor(retry.maxRetryDuration ?? 0)),
+    'min-backoff': givenDuration(retry.minBackoff),
+    'max-backoff': givenDuration(retry.maxBackoff),
+    'max-doublings': given(retry.maxDoublings),
+  };
+}
+
+function routeValues({ httpTarget, appEngineRoutingOverride }: PlanQueueSettings): FlagValues {
+  const uri = httpTarget?.uriOverride;
+  return {
+    'routing-override': dictionary({ ...appEngineRoutingOverride }),
+    'http-uri-override': dictionary({
+      scheme: uri?.scheme?.toLowerCase(),
+      host: uri?.host,
+      port: uri?.port,
+      path: uri?.pathOverride?.path,
+      query: uri?.queryOverride?.queryParams,
+      mode: uri?.uriOverrideEnforceMode,
+    }),
+  };
+}
+
+const HEADERS = 'http-header-override';
+const METHOD = 'http-method-override';
+/** gcloud wants a token's account in any command that touches its audience or scope. */
+const TOKENS = [
+  ['http-oidc-service-account-email-override', 'http-oidc-token-audience-override'],
+  ['http-oauth-service-account-email-override', 'http-oauth-token-scope-override'],
+] as const;
+/** gcloud drops the headers unless one of these is set in the same command. */
+const HEADER_CARRIERS = [METHOD, TOKENS[0][0], TOKENS[1][0], 'http-uri-override'];
+
+function flagValues(settings: PlanQueueSettings): FlagValues {
+  const { httpMethod, headerOverrides = [], oidcToken, oauthToken } = settings.httpTarget ?? {};
+  return {
+    ...limitValues(settings),
+    'log-sampling-ratio': given(settings.stackdriverLoggingConfig?.samplingRatio),
+    ...routeValues(settings),
+    [METHOD]: given(httpMethod),
+    [HEADERS]: headerOverrides.map(({ header }) => `${header.key}: ${header.value}`),
+    [TOKENS[0][0]]: given(oidcToken?.serviceAccountEmail),
+    [TOKENS[0][1]]: given(oidcToken?.audience),
+    [TOKENS[1][0]]: given(oauthToken?.serviceAccountEmail),
+    [TOKENS[1][1]]: given(oauthToken?.scope),
+  };
+}
+
+/** Sets each named flag, or clears it where the setting is unset. */
+function spell(names: Set<string>, values: FlagValues): string[] {
+  const isSet = (name: string): boolean => Boolean(values[name]?.length);
+  const spelled = { ...values };
+  for (const [account, detail] of TOKENS) if (names.has(detail)) names.add(account);
+  if (names.has(HEADERS) && isSet(HEADERS) && !HEADER_CARRIERS.some((name) => names.has(name) && isSet(name))) {
+    const carrier = HEADER_CARRIERS.find(isSet);
+    // The API cannot tell this method from none, but gcloud can.
+    if (!carrier) spelled[METHOD] = ['HTTP_METHOD_UNSPECIFIED'];
+    names.add(carrier ?? METHOD);
+  }
+  return Object.entries(spelled)
+    .filter(([name]) => names.has(name))
+    .flatMap(([name, list]) => (list.length ? list.map((value) => flag(name, value)) : [`--clear-${name}`]));
+}
+
+const differing = (before: FlagValues, after: FlagValues): string[] =>
+  Object.keys(after).filter((name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]));
+
+/** The flags of `gcloud tasks queues update` that turn one set of settings into another. From `{}`, those of `create`. */
+export function changeFlags(before: PlanQueueSettings, after: PlanQueueSettings): string[] {
+  const values = flagValues(after);
+  return spell(new Set(differing(flagValues(before), values)), values);
+}
+
+/**
+ * The flags that give a queue in any state these limits and retry settings. Routing, credentials and logging are only
+ * ever set: a plan that is silent on them is no reason to take them from a queue in production.
+ */
+export function resetFlags(settings: PlanQueueSettings): string[] {
+  const values = flagValues(settings);
+  return spell(new Set([...Object.keys(limitValues({})), ...differing(flagValues({}), values)]), values);
+}
+
+export const routeDiffers = (before: PlanQueueSettings, after: PlanQueueSettings): boolean =>
+  differing(routeValues(before), routeValues(after)).length > 0;

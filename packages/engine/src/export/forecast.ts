@@ -1,0 +1,119 @@
+import { seconds } from '../base/duration.ts';
+import type { Plan } from '../plan/schema.ts';
+import { stepFor } from '../record/sampler.ts';
+import type { Finding, ProfileResult, QueueResult, Result } from '../result/schema.ts';
+import { simulate } from '../simulate/simulate.ts';
+import { EXPORT_LIMITS } from './limits.ts';
+import type { Measure, Range } from './runbook/schema.ts';
+
+/** Cloud Monitoring samples every metric of Cloud Tasks this often, in seconds. */
+export const SAMPLE_PERIOD = 60;
+
+/** Ours: how far a reading may stray from the forecast before a runbook says stop or an alert fires. */
+export const MARGIN = { share: 0.25, failedShare: 0.01, delaySeconds: 10, depthSeconds: 10, depthTasks: 100 } as const;
+
+export type Readings = Record<Measure, Range>;
+
+export const rangeOf = (values: readonly number[]): Range => ({
+  low: values.reduce((a, b) => Math.min(a, b)),
+  high: values.reduce((a, b) => Math.max(a, b)),
+});
+
+const byMeasure = (range: (measure: Measure) => Range): Readings => ({
+  created: range('created'),
+  attempts: range('attempts'),
+  failedShare: range('failedShare'),
+  depth: range('depth'),
+  delayP99: range('delayP99'),
+});
+
+const widest = (all: readonly Readings[]): Readings =>
+  byMeasure((measure) => rangeOf(all.flatMap((readings) => [readings[measure].low, readings[measure].high])));
+
+/** A plan's run under all three profiles, or with throttling off if it says so, read as Monitoring would show it. */
+export class Forecast {
+  readonly result: Result;
+  readonly runs: ProfileResult[];
+
+  constructor(
+    private readonly plan: Plan,
+    onProgress?: (done: number) => void,
+  ) {
+    const duration = seconds(plan.duration);
+    const points = Math.floor(EXPORT_LIMITS.forecastPoints / (plan.queues.length + plan.targets.length));
+    const step = Math.max(duration > 600 ? 10 : 1, stepFor(duration, Math.min(20_000, points)));
+    this.result = simulate(plan, { profile: plan.assumptions?.profile === 'off' ? 'off' : 'all', step, onProgress });
+    this.runs = this.result.profiles ? Object.values(this.result.profiles) : [this.result];
+  }
+
+  /** The run under the plan's own profile. */
+  get ownRun(): ProfileResult {
+    const wanted = this.plan.assumptions?.profile ?? 'typical';
+    return this.runs.find(({ profile }) => profile === wanted) ?? this.result;
+  }
+
+  /** The errors and warnings of the run that decides the verdict. */
+  get findings(): Finding[] {
+    const { result, runs } = this;
+    const deciding = [result.profiles?.typical, ...runs].find((run) => run?.verdict === result.verdict) ?? result;
+    return deciding.findings.filter(({ severity }) => severity !== 'info');
+  }
+
+  /** The readings of the minute that ends at `at`, or of the part of it after `since`. */
+  at(queue: number, at: number, since = 0): Readings {
+    const { step, duration } = this.result;
+    const end =
+      at >= duration ? Math.ceil(duration / step) : Math.max(Math.floor(at / step), Math.floor(since / step) + 1);
+    const start = Math.min(end - 1, Math.ceil(Math.max(since, at - SAMPLE_PERIOD) / step));
+    return widest(this.runs.flatMap((run) => run.queues[queue] ?? []).map((run) => readingsOf(run, start, end)));
+  }
+
+  /** The depth at an instant. Between two series points, the range takes in both. */
+  depthAt(queue: number, at: number): Range {
+    const point = at / this.result.step;
+    const backlog = this.plan.queues[queue]?.backlog ?? 0;
+    const ends = at >= this.result.duration ? [Math.ceil(point)] : [Math.floor(point), Math.ceil(point)];
+    return rangeOf(this.runs.flatMap((run) => ends.map((end) => run.queues[queue]?.series.depth[end - 1] ?? backlog)));
+  }
+
+  /** The lowest and highest that any minute of a span reads. */
+  over(queue: number, from: number, to: number): Readings {
+    const { step } = this.result;
+    const width = Math.max(1, Math.round(SAMPLE_PERIOD / step));
+    const first = Math.floor(from / step);
+    const last = Math.max(first + 1, Math.ceil(to / step));
+    const minutes: Readings[] = [];
+    for (const run of this.runs.flatMap(({ queues }) => queues[queue] ?? []))
+      for (let end = Math.min(last, first + width); end <= last; end++)
+        minutes.push(readingsOf(run, Math.max(first, end - width), end));
+    return widest(minutes);
+  }
+}
+
+function readingsOf({ series, producer }: QueueResult, start: number, end: number): Readings {
+  const mean = (values: number[]): number => values.slice(start, end).reduce((a, b) => a + b, 0) / (end - start);
+  const only = (value: number): Range => ({ low: value, high: value });
+  const failed = mean(series.failed);
+  return {
+    created: only(mean(producer?.callSeries ?? series.created)),
+    attempts: only(mean(series.dispatched)),
+    failedShare: only(failed && failed / (failed + mean(series.succeeded))),
+    depth: rangeOf(series.depth.slice(start, end)),
+    delayP99: only(Math.max(...series.delayP99.slice(start, end))),
+  };
+}
+
+/** The readings above which something is wrong, given the highest that the plan expects. */
+export function upperBounds(expected: Readings): Record<Measure, number> {
+  const widened = (measure: Measure, slack: number): number => expected[measure].high * (1 + MARGIN.share) + slack;
+  // Three standard deviations of a minute's count, which matter at low rates.
+  const noise = (measure: Measure): number =>
+    (3 * Math.sqrt(expected[measure].high * SAMPLE_PERIOD + 1)) / SAMPLE_PERIOD;
+  return {
+    created: widened('created', noise('created')),
+    attempts: widened('attempts', noise('attempts')),
+    failedShare: widened('failedShare', MARGIN.failedShare),
+    depth: widened('depth', Math.max(MARGIN.depthTasks, expected.created.high * MARGIN.depthSeconds)),
+    delayP99: widened('delayP99', MARGIN.delaySeconds),
+  };
+}

@@ -1,0 +1,210 @@
+import { seconds } from '../../base/duration.ts';
+import { formatDuration, formatMoment, formatNumber, formatShare } from '../../base/format.ts';
+import { describeProblem, InputError } from '../../base/problem.ts';
+import { METRICS } from '../../formulas/monitoring.ts';
+import { notesOf } from '../../model/notes.ts';
+import { lanesOf, timelineOf } from '../../model/timeline.ts';
+import type { Plan } from '../../plan/schema.ts';
+import { RAMP_RULE } from '../../policy/ramp-rule.ts';
+import { rounded } from '../../record/sampler.ts';
+import { parseStart, startingAt } from '../clock.ts';
+import { Forecast, MARGIN, rangeOf, SAMPLE_PERIOD } from '../forecast.ts';
+import { titleOf } from '../formats/document.ts';
+import { placeWarnings } from '../formats/gcloud.ts';
+import { EXPORT_LIMITS } from '../limits.ts';
+import { checkExportable, listed, oneLine } from '../plain-text.ts';
+import { splitsOf } from '../splits.ts';
+import { apiWarnings } from '../warnings.ts';
+import { asOperated } from './as-operated.ts';
+import { costOf } from './cost.ts';
+import { preparation, stopEverything } from './preparation.ts';
+import { queueSteps } from './queue-steps.ts';
+import { expectationOf } from './readings.ts';
+import type { Draft, Runbook, RunbookStep } from './schema.ts';
+import { createErrorSteps, targetSteps } from './target-steps.ts';
+import { trafficSteps } from './traffic-steps.ts';
+
+export interface RunbookOptions {
+  /** The clock time of T+0, as in `2027-01-05T09:00Z`. Without it, steps have only their T+ times. */
+  start?: string;
+  onProgress?: (done: number) => void;
+}
+
+const OVERVIEW_POINTS = 600;
+
+/** Within one instant: queues and targets are made ready before traffic arrives, and checks come last. */
+const ORDER: Record<RunbookStep['kind'], number> = {
+  prepare: 0,
+  'what-if': 1,
+  target: 1,
+  queue: 2,
+  split: 3,
+  producer: 3,
+  verify: 4,
+  wait: 5,
+  finish: 6,
+};
+
+function draftsOf(plan: Plan): Draft[] {
+  const duration = seconds(plan.duration);
+  const lanes = lanesOf(plan);
+  const timeline = timelineOf(plan, lanes).filter(({ at }) => at < duration);
+  const timed = [
+    ...targetSteps(plan, timeline),
+    ...createErrorSteps(plan),
+    ...queueSteps(plan, lanes, timeline),
+    ...trafficSteps(plan),
+  ].filter(({ at }) => at < duration);
+  const drafts = [...preparation(plan), ...timed.sort((a, b) => a.at - b.at || ORDER[a.kind] - ORDER[b.kind])];
+  if (drafts.length <= EXPORT_LIMITS.runbookSteps) return drafts;
+  throw new InputError(
+    `The runbook would have ${formatNumber(drafts.length)} steps, and the limit is ${formatNumber(EXPORT_LIMITS.runbookSteps)}. Use fewer, larger steps, or split the plan.`,
+  );
+}
+
+function finishStep(plan: Plan, { runs, result }: Forecast): Draft {
+  const when = (times: (number | null)[], done: string, notDone: string): string => {
+    const known = times.filter((time) => time !== null);
+    if (!known.length) return notDone;
+    const { low, high } = rangeOf(known);
+    const span = [...new Set([formatMoment(low), formatMoment(high)])];
+    const some = known.length < times.length ? ', but under some profiles not within the run' : '';
+    return `${done} ${span.length > 1 ? `between ${span.join(' and ')}` : `at ${span.join()}`}${some}.`;
+  };
+  const drained = runs.map(({ drainedAt }) => drainedAt);
+  const unfinished = (plan.events ?? []).flatMap((event) =>
+    event.kind === 'updateQueue' && seconds(event.until ?? 0) >= result.duration ? [event.queue] : [],
+  );
+  const raised = plan.targets.filter(({ capacity }) => capacity?.kind === 'autoscaled' && capacity.minInstances);
+  return {
+    kind: 'finish',
+    at: result.duration,
+    title: 'Check the outcome',
+    notes: [
+      drained.every((time) => time === 0)
+        ? 'Every queue keeps up throughout.'
+        : when(drained, 'Every queue has caught up', 'Some queue is still behind at the end.'),
+      when(
+        runs.map(({ finishedAt }) => finishedAt),
+        'The last task ends',
+        '',
+      ),
+      unfinished.length
+        ? `A temporary update of ${listed([...new Set(unfinished)])} is still in force: undo it when it is due to end.`
+        : '',
+      raised.length
+        ? `Lower the minimum instances of ${listed(raised.map(({ id }) => id))} once you no longer need them.`
+        : '',
+    ].filter(Boolean),
+    queues: plan.queues.map(({ id }) => id),
+  };
+}
+
+function stepsOf(plan: Plan, drafts: Draft[], forecast: Forecast): RunbookStep[] {
+  const { duration } = forecast.result;
+  const instants = drafts.filter(({ queues }) => queues).map(({ at }) => at);
+  return drafts.map(({ queues = [], notes = [], stopIf = [], ...draft }, i): RunbookStep => {
+    const step = { number: i + 1, ...draft, notes, stopIf };
+    if (!queues.length) return step;
+    const last = draft.kind === 'finish';
+    const at = last ? Math.max(0, duration - SAMPLE_PERIOD) : draft.at;
+    const until = last ? duration : (instants.find((instant) => instant > at) ?? duration);
+    const checkAt = Math.min(until, at + RAMP_RULE.everySeconds);
+    const expected = expectationOf(plan, forecast, queues, { at, checkAt, until });
+    const readings = last ? expected.readings.map(({ before: _, ...reading }) => reading) : expected.readings;
+    return {
+      ...step,
+      notes: [...notes, ...expected.notes],
+      expect: { at: checkAt, readings },
+      stopIf: [...stopIf, ...expected.stopIf],
+    };
+  });
+}
+
+function overviewOf({ runs, result }: Forecast): Runbook['overview'] {
+  const length = result.queues[0]?.series.depth.length ?? 0;
+  const width = Math.ceil(length / OVERVIEW_POINTS);
+  const ranges = (name: 'created' | 'dispatched' | 'depth'): { low: number; high: number }[] =>
+    Array.from({ length: Math.ceil(length / width) }, (_, point) => {
+      const total = (values: number[]): number => {
+        const part = values.slice(point * width, (point + 1) * width);
+        return name === 'depth' ? Math.max(...part) : part.reduce((a, b) => a + b, 0) / part.length;
+      };
+      return rangeOf(
+        runs.map(({ queues }) => rounded(queues.reduce((sum, { series }) => sum + total(series[name]), 0))),
+      );
+    });
+  const attempts = ranges('dispatched');
+  return {
+    step: result.step * width,
+    created: ranges('created').map(({ high }) => high),
+    slowest: attempts.map(({ low }) => low),
+    fastest: attempts.map(({ high }) => high),
+    depth: ranges('depth').map(({ high }) => high),
+  };
+}
+
+function guideOf({ result }: Forecast): string[] {
+  const short = (metric: string): string => metric.slice(metric.indexOf('/') + 1);
+  return [
+    result.profiles
+      ? "Ranges span the slow, typical and fast profiles, which are our assumptions about Cloud Tasks' throttling: Google publishes no constants for it."
+      : 'The plan turns throttling off, so the readings leave out the cold ramp and the slowdown after errors.',
+    `In Cloud Monitoring, Created is ${short(METRICS.requests)} for CreateTask; Attempts and Not OK are ${short(METRICS.attempts)}; Depth is ${short(METRICS.depth)}; Delay is ${short(METRICS.delays)}. Sum them over a group, but for the delay.`,
+    `Each reading is the mean of the ${formatDuration(Math.max(SAMPLE_PERIOD, result.step))} before its time. Metrics appear up to four minutes late, so read the point for that time, and watch the target's own metrics meanwhile.`,
+    `Stop levels are ours: ${formatShare(MARGIN.share)} and a little more above the worst minute expected before the next step. To stop, undo the step, or stop everything.`,
+    'If a step runs late, move all later steps by as much. Never shorten a gap to catch up.',
+  ];
+}
+
+function placeholderWarnings(plan: Plan, drafts: Draft[]): string[] {
+  const variables = drafts.flatMap(
+    ({ command = '' }) => command.match(/(?<="\$\{)(\w*SERVICE|\w+_VERSION|PROJECT)(?=:\?\}")/g) ?? [],
+  );
+  return [
+    ...(variables.length
+      ? [
+          `The plan leaves some names open. Set ${listed([...new Set(variables)], 5)} in your shell, or the commands refuse to run.`,
+        ]
+      : []),
+    ...splitsOf(plan).flatMap(({ platform, queue }) =>
+      platform
+        ? []
+        : [`${queue}: the split names no platform, so the commands are for App Engine, splitting at random.`],
+    ),
+  ];
+}
+
+/** The ordered steps that carry out a validated plan. It simulates the plan under each profile for their readings. */
+export function buildRunbook(written: Plan, options: RunbookOptions = {}): Runbook {
+  checkExportable(written);
+  const start = options.start === undefined ? undefined : parseStart(options.start);
+  const { plan, warnings } = asOperated(written);
+  const drafts = draftsOf(plan);
+  const forecast = new Forecast(plan, options.onProgress);
+  const { result, runs } = forecast;
+  const runbook: Runbook = {
+    title: titleOf(plan),
+    description: oneLine(plan.description ?? '') || undefined,
+    duration: result.duration,
+    verdict: result.verdict,
+    summary: result.summary,
+    method: result.method,
+    profiles: runs.map(({ profile, verdict }) => ({ profile, verdict })),
+    findings: forecast.findings,
+    assumptions: result.assumptions,
+    warnings: [
+      ...warnings,
+      ...placeWarnings(plan, plan.queues),
+      ...placeholderWarnings(plan, drafts),
+      ...apiWarnings(plan, plan.queues),
+      ...notesOf(written).map(describeProblem),
+    ],
+    guide: guideOf(forecast),
+    overview: overviewOf(forecast),
+    cost: costOf(plan, runs),
+    stop: stopEverything(plan),
+    steps: stepsOf(plan, [...drafts, finishStep(plan, forecast)], forecast),
+  };
+  return start === undefined ? runbook : startingAt(runbook, start);
+}
