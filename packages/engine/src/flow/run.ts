@@ -1,5 +1,97 @@
+import type { Change, Model } from '../model/model.ts';
+import type { GovernorConstants } from '../policy/profiles.ts';
 import type { Driver } from '../record/driver.ts';
+import type { Recorder } from '../record/recorder.ts';
+import { Feed } from './feed.ts';
+import { Group } from './group.ts';
+import { Junction } from './junction.ts';
+import type { Lane } from './lane.ts';
+import { playingOrder } from './order.ts';
+import { Pace } from './pace.ts';
+import { Step } from './step.ts';
+import { Target } from './target.ts';
 
-export const runFlow: Driver = () => {
-  throw new Error('The flow driver is not available yet.');
+/** Steps times lanes and targets between reports of progress. */
+const REPORT_EVERY = 50_000;
+
+/** Moves counts of tasks through time in steps, so that its cost does not depend on their number. */
+class FlowRun {
+  readonly step = new Step();
+  readonly lanes: Lane[];
+  private readonly groups: Group[];
+  private readonly feeds: Feed[];
+  /** By target, and in the order in which they are played. */
+  private readonly junctions: Junction[] = [];
+  private readonly order: Junction[];
+  private readonly pace: Pace;
+  private change = 0;
+
+  constructor(
+    private readonly model: Model,
+    private readonly recorder: Recorder,
+    constants: GovernorConstants | null,
+  ) {
+    const { step, junctions } = this;
+    const { duration } = model;
+    this.groups = model.queues.map(
+      (queue, i) => new Group({ queue, constants, meter: recorder.queues[i]!, step, duration }),
+    );
+    this.lanes = this.groups.flatMap(({ lanes }) => lanes);
+    this.feeds = model.sources.map((source) => new Feed(source, this.groups[source.queue]!));
+    for (const [i, target] of model.targets.entries())
+      junctions.push(new Junction(i, new Target(target, recorder.targets[i]!, step), junctions, this.groups, step));
+    this.order = playingOrder(model).map((target) => junctions[target]!);
+    for (const [rank, junction] of this.order.entries()) junction.rank = rank;
+    for (const lane of this.lanes) junctions[lane.settings.target]!.lanes.push(lane);
+    this.pace = new Pace(model, this.lanes, junctions);
+  }
+
+  playStep(): void {
+    const { step, order, lanes } = this;
+    const { changes, duration } = this.model;
+    while (this.change < changes.length && changes[this.change]!.at <= step.to) this.apply(changes[this.change++]!);
+    step.moveTo(this.pace.nextEnd(step.to));
+    for (const feed of this.feeds) feed.create(step);
+    for (const lane of lanes) lane.open();
+    for (const junction of order) junction.open();
+    for (const junction of order) junction.play();
+    for (const junction of order) junction.close();
+    for (let i = order.length - 1; i >= 0; i--) order[i]!.followCallWaits();
+    let unrest = 0;
+    let governed = false;
+    for (const lane of lanes) {
+      if (lane.close(this.junctions[lane.settings.target]!.target)) governed = true;
+      unrest = Math.max(unrest, lane.unrest);
+    }
+    for (const group of this.groups) group.close();
+    this.pace.shift(unrest, governed);
+    if (step.to === duration) for (const lane of lanes) lane.recordUnserved(duration);
+    if (step.to === duration || Number.isInteger(step.to)) this.recorder.tick(step.to);
+  }
+
+  private apply(change: Change): void {
+    const { junctions } = this;
+    if (change.kind === 'updateTarget') {
+      junctions[change.target]!.target.update(change.settings);
+      return;
+    }
+    const group = this.groups[change.queue]!;
+    const lane = group.lanes[change.lane]!;
+    const before = junctions[lane.settings.target]!;
+    lane.apply(change);
+    group.refresh();
+    const after = junctions[lane.settings.target]!;
+    if (after === before) return;
+    before.lanes = before.lanes.filter((other) => other !== lane);
+    after.lanes.push(lane);
+  }
+}
+
+export const runFlow: Driver = (model, recorder, { constants, onProgress }) => {
+  const run = new FlowRun(model, recorder, constants);
+  const reportEvery = Math.ceil(REPORT_EVERY / (run.lanes.length + model.targets.length));
+  for (let steps = 1; run.step.to < model.duration; steps++) {
+    run.playStep();
+    if (steps % reportEvery === 0) onProgress?.(run.step.to / model.duration);
+  }
 };

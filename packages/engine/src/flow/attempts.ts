@@ -1,0 +1,174 @@
+import { isSuccess, type Platform, signalOf, TIMED_OUT } from '../policy/status.ts';
+import type { Gate } from '../queue/gate.ts';
+import type { QueueMeter } from '../record/meters.ts';
+import { Departures } from './departures.ts';
+import type { Fate } from './fate.ts';
+import type { Rung } from './ladder.ts';
+import { Parcel } from './parcels.ts';
+import { NO_STAY, type Stay } from './stay.ts';
+import type { Step } from './step.ts';
+
+const OK = 200;
+/** Over a whole run, each rung may count this many of its last, vanishing retries as successes. */
+const VANISHING_TASKS = 0.005;
+
+/** What becomes of requests that a handler answers in time. */
+export interface Odds {
+  errorRate: number;
+  errorStatus: number;
+  /** Whether poison tasks fail at present. */
+  poisons: boolean;
+  /** The share with a refused or failed call, and the handler's answer to it. */
+  callFailure: number;
+  callStatus: number;
+}
+
+/** A lane's attempts from their start to their end. It decides each outcome at once and reports it when it happens. */
+export class Attempts {
+  /** Attempts that wait in a target for a slot. */
+  waiting = 0;
+  /** Retries scheduled since the owner last reset this. */
+  retried = 0;
+  /** Per second in the last step. */
+  successRate = 0;
+  failureRate = 0;
+  private readonly statuses: number[] = [];
+  private readonly departures: Departures[] = [];
+  private readonly retry = new Parcel();
+  private readonly vanishing: number;
+  /** Outcomes decided since the last `send`, and how many of the failures end their task. */
+  private readonly decided = { ok: 0, errors: 0, failedCalls: 0, timeouts: 0, refusals: 0 };
+  private readonly final = { answered: 0, timeouts: 0, refusals: 0 };
+
+  constructor(
+    private readonly meter: QueueMeter,
+    private readonly step: Step,
+    duration: number,
+  ) {
+    this.vanishing = VANISHING_TASKS / duration;
+  }
+
+  get inFlight(): number {
+    let count = this.waiting;
+    for (const { held } of this.departures) count += held;
+    return Math.max(0, count);
+  }
+
+  nextEdge(now: number): number {
+    let next = Number.POSITIVE_INFINITY;
+    for (const departures of this.departures) {
+      const edge = departures.held > 0.01 ? departures.nextEdge(now) : now;
+      if (edge > now) next = Math.min(next, edge);
+    }
+    return next;
+  }
+
+  advance(): void {
+    for (const departures of this.departures) departures.advance(this.step.to);
+  }
+
+  /** Decides the outcome of `count` of a parcel's tasks, whose handler starts over the parcel's span. */
+  run(rung: Rung | undefined, tasks: Parcel, count: number, fate: Fate, odds: Odds): void {
+    const { decided, final } = this;
+    const timeouts = count * fate.timedOut;
+    const answered = count - timeouts;
+    const poison = odds.poisons && rung?.ladder.poison === true;
+    const failedCalls = poison ? 0 : answered * odds.callFailure;
+    const errors = poison ? answered : (answered - failedCalls) * odds.errorRate;
+    const ok = answered - failedCalls - errors;
+    if (ok > 0 && count - ok < this.vanishing * this.step.seconds && count - ok < 0.999 * count) {
+      decided.ok += count;
+      return;
+    }
+    decided.ok += ok;
+    decided.errors += errors;
+    decided.failedCalls += failedCalls;
+    decided.timeouts += timeouts;
+    final.answered += this.fail(rung, tasks, errors + failedCalls, fate.callWait + fate.answered.mean, 0);
+    final.timeouts += this.fail(rung, tasks, timeouts, fate.cutAt, 0);
+  }
+
+  /** Puts what `run` decided in flight, from the start of the step. */
+  send({ callWait, cutAt, answered }: Fate, { errorStatus, callStatus }: Odds): void {
+    const { decided, final } = this;
+    const failed = decided.errors + decided.failedCalls;
+    const dropping = failed > 0 ? final.answered / failed : 0;
+    this.depart(OK, decided.ok, 0, callWait, answered);
+    this.depart(errorStatus, decided.errors, decided.errors * dropping, callWait, answered);
+    this.depart(callStatus, decided.failedCalls, decided.failedCalls * dropping, callWait, answered);
+    this.depart(TIMED_OUT, decided.timeouts, final.timeouts, cutAt, NO_STAY);
+    decided.ok = decided.errors = decided.failedCalls = decided.timeouts = final.answered = final.timeouts = 0;
+  }
+
+  /** Fails `count` of a parcel's tasks over the parcel's span, without a handler's run. */
+  refuse(rung: Rung | undefined, tasks: Parcel, count: number, retryAfter: number): void {
+    this.decided.refusals += count;
+    this.final.refusals += this.fail(rung, tasks, count, 0, retryAfter);
+  }
+
+  /** Ends what `refuse` decided, within the step. */
+  sendRefusals(status: number): void {
+    const { decided, final } = this;
+    if (decided.refusals === 0) return;
+    const departures = this.departuresOf(status);
+    departures.ended += decided.refusals;
+    departures.endedMarked += final.refusals;
+    decided.refusals = final.refusals = 0;
+  }
+
+  /** Tells the meter and the governor of the attempts that ended in this step. */
+  report(gate: Gate, queues: number, platform: Platform): void {
+    const { meter, step } = this;
+    this.successRate = this.failureRate = 0;
+    for (let i = 0; i < this.statuses.length; i++) {
+      const status = this.statuses[i]!;
+      const departures = this.departures[i]!;
+      const { ended } = departures;
+      if (ended === 0) continue;
+      gate.governor.ended[signalOf(status, platform)]! += ended / queues;
+      if (isSuccess(status)) {
+        meter.succeeded += ended;
+        this.successRate = ended / step.seconds;
+      } else {
+        meter.fail(status, ended);
+        meter.dropped.retries += departures.endedMarked;
+        this.failureRate += ended / step.seconds;
+      }
+      departures.ended = departures.endedMarked = 0;
+    }
+  }
+
+  /** Schedules the retry of tasks that fail `after` seconds past their span. Returns how many are given up instead. */
+  private fail(rung: Rung | undefined, tasks: Parcel, count: number, after: number, retryAfter: number): number {
+    if (count <= 0) return 0;
+    // Without a rung the task was purged while its attempt was in flight.
+    if (!rung) {
+      this.meter.dropped.purge += count;
+      return 0;
+    }
+    if (rung.givesUp(tasks.age + after)) return count;
+    const delay = after + Math.max(retryAfter, rung.backoff);
+    const climbing = rung.width > 1 && count < this.vanishing * 1e-3 ? 0 : count / rung.width;
+    this.retried += count;
+    const retry = this.retry.set(climbing, tasks.from + delay, tasks.to + delay, tasks.age + delay, tasks.lead);
+    if (climbing > 0) rung.next.push(rung.next.lineFor(retry), retry, this.step.to);
+    retry.count = count - climbing;
+    if (retry.count > 0) rung.push(rung.lineFor(retry), retry, this.step.to);
+    return 0;
+  }
+
+  private depart(status: number, count: number, final: number, delay: number, stay: Stay): void {
+    const { from, to } = this.step;
+    if (count > 0) this.departuresOf(status).add(count, final, from + delay, to + delay, stay, to);
+  }
+
+  private departuresOf(status: number): Departures {
+    let index = 0;
+    while (index < this.statuses.length && this.statuses[index] !== status) index++;
+    if (index === this.statuses.length) {
+      this.statuses.push(status);
+      this.departures.push(new Departures());
+    }
+    return this.departures[index]!;
+  }
+}

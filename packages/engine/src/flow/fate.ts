@@ -1,0 +1,55 @@
+import type { TargetSettings } from '../model/model.ts';
+import { shareSlowerThan } from '../policy/latency.ts';
+import { NEGLIGIBLE, Stay } from './stay.ts';
+
+/** How the timeouts divide the requests that a handler starts on. */
+export interface Fate {
+  /** Seconds after the start at which the queue or the handler stops waiting. */
+  cutAt: number;
+  /** The share that is cut then, and the part of all requests that goes on to finish nonetheless. */
+  timedOut: number;
+  finishesLate: number;
+  /** The wait for a slot at a called target, which comes before the latency. */
+  callWait: number;
+  /** The latency of the requests that are answered in time. */
+  answered: Stay;
+}
+
+/** A target's handler under one set of settings. */
+export class Handler {
+  /** How long a request keeps its slot, and how long those take that finish. */
+  readonly running: Stay;
+  readonly finishing: Stay;
+  private latest: Fate | undefined;
+
+  constructor(readonly settings: TargetSettings) {
+    this.running = new Stay(settings.latency, settings.timeout, 'cutOff');
+    this.finishing = new Stay(settings.latency, settings.timeout, 'leftOut');
+  }
+
+  /** `patience` is what is left of the caller's deadline when the handler starts. */
+  fate(patience: number, callWait: number): Fate {
+    const { latency, timeout } = this.settings;
+    const cutAt = Math.min(timeout, patience);
+    if (this.latest?.cutAt === cutAt && this.latest.callWait === callWait) return this.latest;
+    const slowerThan = (limit: number): number => {
+      const share = shareSlowerThan(latency, limit - callWait);
+      return share < NEGLIGIBLE ? 0 : share > 1 - NEGLIGIBLE ? 1 : share;
+    };
+    const timedOut = slowerThan(cutAt);
+    const usual = timedOut === 0 || timedOut === 1 || cutAt - callWait === timeout;
+    this.latest = {
+      cutAt,
+      timedOut,
+      finishesLate: Math.max(0, timedOut - slowerThan(timeout)),
+      callWait,
+      answered: usual ? this.finishing : new Stay(latency, cutAt - callWait, 'leftOut'),
+    };
+    return this.latest;
+  }
+
+  /** Of requests started evenly over `seconds`, the share that their caller still waits for at the end. */
+  shareAwaited({ cutAt, callWait }: Fate, seconds: number): number {
+    return (callWait + this.running.area(Math.min(seconds, cutAt) - callWait)) / seconds;
+  }
+}

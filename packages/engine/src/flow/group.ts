@@ -1,0 +1,80 @@
+import type { QueueModel, Source } from '../model/model.ts';
+import { HALF_A_TASK } from '../policy/governor.ts';
+import type { QueueMeter } from '../record/meters.ts';
+import type { Inlet } from './holding.ts';
+import { Lane, type LaneOptions } from './lane.ts';
+import { Parcel } from './parcels.ts';
+import type { Step } from './step.ts';
+
+/** One queue entry: its lanes, among which new tasks are shared out, and the moment at which its work ends. */
+export class Group {
+  readonly lanes: Lane[];
+  readonly meter: QueueMeter;
+  /** For the backlog and for the tasks that handlers create. */
+  readonly sourceless: Inlet[];
+  private readonly queue: QueueModel;
+  private readonly step: Step;
+  private readonly parcel = new Parcel();
+  private depth: number;
+  private createdAtLastEnd = 0;
+  /** Tasks created before this step, and the variance of the number created in it. */
+  private createdBefore = 0;
+  private variance = 0;
+
+  constructor(options: Omit<LaneOptions, 'index'>) {
+    const { queue } = options;
+    this.queue = queue;
+    this.meter = options.meter;
+    this.step = options.step;
+    this.lanes = queue.lanes.map((_, index) => new Lane({ ...options, index }));
+    this.sourceless = this.inlets();
+    this.depth = queue.backlog;
+    if (queue.backlog > 0) this.shareOut(this.sourceless, queue.backlog, 0, 0, 0);
+  }
+
+  /** A way into each lane for tasks with the given settings of their own. */
+  inlets(taskConfig?: Source['retryConfig']): Inlet[] {
+    return this.lanes.map(({ holding }) => holding.inlet(taskConfig));
+  }
+
+  /** Creates tasks that fall due evenly over a span, on average `lead` seconds after their creation. */
+  create(inlets: Inlet[], count: number, from: number, to: number, lead: number): void {
+    this.meter.created += count;
+    this.shareOut(inlets, count, from, to, lead);
+  }
+
+  /** Takes note of new tasks whose number varies by chance, with its variance over its mean. */
+  noteRandom(count: number, dispersion: number): void {
+    this.variance += count * dispersion;
+    const created = this.meter.created - this.createdBefore;
+    for (const lane of this.lanes) lane.arrivalDispersion = this.variance / Math.max(count, created);
+  }
+
+  /** The work ends when under half a task is left, but not before the last half of a task was created. */
+  close(): void {
+    const { meter, step } = this;
+    const { depth } = meter;
+    if (depth >= HALF_A_TASK || meter.created - this.createdAtLastEnd >= HALF_A_TASK) {
+      meter.lastEndAt = step.to;
+      this.createdAtLastEnd = meter.created;
+    } else if (this.depth >= HALF_A_TASK) {
+      meter.lastEndAt = step.from + (step.seconds * (this.depth - HALF_A_TASK)) / (this.depth - depth);
+    }
+    this.depth = depth;
+    this.createdBefore = meter.created;
+    this.variance = 0;
+  }
+
+  /** Call after a purge, so that the tasks it dropped do not seem to end in the next step. */
+  refresh(): void {
+    this.depth = this.meter.depth;
+  }
+
+  private shareOut(inlets: Inlet[], count: number, from: number, to: number, lead: number): void {
+    for (let i = 0; i < inlets.length; i++) {
+      const { rung, line } = inlets[i]!;
+      const share = this.lanes[i]!.queues / this.queue.count;
+      rung.push(line, this.parcel.set(count * share, from, to, 0, lead), this.step.to);
+    }
+  }
+}

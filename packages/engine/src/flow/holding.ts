@@ -1,0 +1,132 @@
+import type { RetryConfig } from '../policy/settings.ts';
+import { Ladder, type Rung } from './ladder.ts';
+import { Parcel, type ParcelLine } from './parcels.ts';
+
+const ALL = Number.POSITIVE_INFINITY;
+
+/** Where one source's new tasks enter a lane. */
+export interface Inlet {
+  rung: Rung;
+  line: ParcelLine;
+}
+
+/** Every task of a lane that is not in flight, by retry settings, attempt number and due time. */
+export class Holding {
+  readonly ladders: Ladder[] = [];
+  private readonly byConfig = new Map<string, Ladder>();
+
+  constructor(private queueConfig: RetryConfig) {}
+
+  get firstDue(): number {
+    let first = ALL;
+    for (const { rungs } of this.ladders) for (const rung of rungs) first = Math.min(first, rung.firstDue);
+    return first;
+  }
+
+  inlet(taskConfig?: Partial<RetryConfig>): Inlet {
+    const key = JSON.stringify(taskConfig ?? {});
+    const ladder = this.byConfig.get(key) ?? this.addLadder(taskConfig, false);
+    this.byConfig.set(key, ladder);
+    const rung = ladder.rungs[0]!;
+    return { rung, line: rung.addLine() };
+  }
+
+  /** The first rung of the poison tasks that share `ladder`'s settings. */
+  poisonRung(ladder: Ladder): Rung {
+    ladder.poisoned ??= this.addLadder(ladder.taskConfig, true);
+    return ladder.poisoned.rungs[0]!;
+  }
+
+  follow(queueConfig: RetryConfig): void {
+    this.queueConfig = queueConfig;
+    for (const ladder of this.ladders) ladder.follow(queueConfig);
+  }
+
+  /** The tasks due before `time`, from attempt `lowest` up. Counting may stop once it passes `enough`. */
+  dueBefore(time: number, enough: number, lowest = 1): number {
+    let due = 0;
+    for (const { rungs } of this.ladders) {
+      for (let i = lowest - 1; i < rungs.length; i++) {
+        const rung = rungs[i]!;
+        if (rung.firstDue < time) for (const line of rung.lines) due += line.dueBefore(time, enough);
+      }
+    }
+    return due;
+  }
+
+  /** As `dueBefore`, and notes each rung's part in its `due`. */
+  tally(time: number, enough: number): number {
+    let due = 0;
+    for (const { rungs } of this.ladders) {
+      for (const rung of rungs) {
+        rung.due = 0;
+        if (rung.firstDue >= time) continue;
+        for (const line of rung.lines) rung.due += line.dueBefore(time, enough);
+        due += rung.due;
+      }
+    }
+    return due;
+  }
+
+  /**
+   * Finds the `count` oldest of the tasks due before `until`, which are more, to within `precision` seconds.
+   * Returns a share: each line's part is its `low` and that share of the way to its `high`.
+   */
+  findOldest(count: number, until: number, precision: number): number {
+    let low = this.firstDue;
+    let high = Math.min(until, low + precision);
+    for (let span = 2 * precision; high < until && this.dueBefore(high, count) < count; span *= 2) {
+      low = high;
+      high = Math.min(until, low + span);
+    }
+    while (high - low > 4 * precision) {
+      const middle = (low + high) / 2;
+      if (this.dueBefore(middle, count) < count) low = middle;
+      else high = middle;
+    }
+    let [below, between] = [0, 0];
+    for (const { rungs } of this.ladders) {
+      for (const rung of rungs) {
+        for (const line of rung.lines) {
+          line.low = line.firstDue < low ? line.dueBefore(low, ALL) : 0;
+          line.high = line.firstDue < high ? line.dueBefore(high, ALL) : 0;
+          below += line.low;
+          between += line.high - line.low;
+        }
+      }
+    }
+    return between > 0 ? Math.min(1, Math.max(0, count - below) / between) : 0;
+  }
+
+  /** Drops every task. Returns how many there were. */
+  clear(): number {
+    return this.sumOverLines((line) => line.clear());
+  }
+
+  /** Drops the tasks created no later than `time`. Returns how many there were. */
+  dropCreatedBy(time: number): number {
+    return this.sumOverLines((line) => {
+      const dropped = new Parcel();
+      line.take(line.createdBy(time), dropped);
+      return dropped.count;
+    });
+  }
+
+  private sumOverLines(change: (line: ParcelLine) => number): number {
+    let sum = 0;
+    for (const { rungs } of this.ladders) {
+      for (const rung of rungs) {
+        if (rung.firstDue === ALL) continue;
+        for (const line of rung.lines) sum += change(line);
+        rung.refresh();
+      }
+    }
+    return sum;
+  }
+
+  private addLadder(taskConfig: Partial<RetryConfig> | undefined, poison: boolean): Ladder {
+    const ladder = new Ladder(taskConfig, this.queueConfig, poison);
+    this.ladders.push(ladder);
+    return ladder;
+  }
+}

@@ -1,0 +1,217 @@
+import type { Group } from './group.ts';
+import type { Lane } from './lane.ts';
+import type { Step } from './step.ts';
+import type { Target } from './target.ts';
+
+const NEVER = Number.POSITIVE_INFINITY;
+/** Stands for the target's own lanes among those who send it requests. */
+const OWN_LANES = -1;
+/** A cycle that creates fewer tasks than this per task dies out, however long a turn of it takes. */
+const SELF_SUSTAINING = 0.9;
+
+/** Everything that meets at one target: the lanes that send to it, the calls it makes and the tasks it creates. */
+export class Junction {
+  lanes: Lane[] = [];
+  /** Its place in the order in which junctions are played. */
+  rank = 0;
+  /** Requests per second in the last step, by sender: a calling junction's index, or OWN_LANES. */
+  private readonly senders = new Map<number, number>();
+  /** The requests of this step: those that have come, and those that the last step gives reason to expect. */
+  private expected = 0;
+  private requestRate = 0;
+  private requestsBefore = 0;
+  /** Started requests whose calls have been made. */
+  private called = 0;
+  private readonly callShares: number[] = [];
+  private creating = false;
+
+  constructor(
+    readonly index: number,
+    readonly target: Target,
+    private readonly junctions: Junction[],
+    private readonly groups: Group[],
+    private readonly step: Step,
+  ) {}
+
+  open(): void {
+    this.called -= this.target.started;
+    this.target.open();
+    this.expected = this.requestRate * this.step.seconds;
+    this.creating = false;
+    this.enqueue();
+  }
+
+  play(): void {
+    const { target, lanes } = this;
+    target.serveWaiting();
+    for (const lane of lanes) lane.prepare(target);
+    const others = this.othersThan(OWN_LANES);
+    const share = this.startingShare(others);
+    const starting = share * this.offered(share);
+    this.foreseeCalls(target.started - this.called + starting);
+    const leeway = starting > 0 ? Math.max(1, target.slots.room / (starting + share * others)) : NEVER;
+    const before = target.meter.requests;
+    for (const lane of lanes) lane.send(target, share, target.slots.waits && share < 1 ? 1 : leeway);
+    this.noteRequests(OWN_LANES, target.meter.requests - before);
+    this.makeCalls();
+    this.enqueue();
+  }
+
+  close(): void {
+    const { target } = this;
+    target.close();
+    this.requestRate = (target.meter.requests - this.requestsBefore) / this.step.seconds;
+    this.requestsBefore = target.meter.requests;
+  }
+
+  /** The longest step that follows its feedback: a call's wait slows its caller, and a cycle feeds itself. */
+  get feedbackSeconds(): number {
+    const { target, junctions } = this;
+    const { calls, enqueues } = target.settings;
+    const turn = (target.handler.running.mean + target.callWait) / 2;
+    let seconds = NEVER;
+    for (const call of calls) if (junctions[call.target]!.target.waiting.count > 0) seconds = turn;
+    if (!this.creating) return seconds;
+    for (const { queue, perTask } of enqueues) {
+      for (const { settings, backlogged } of this.groups[queue]!.lanes) {
+        if (junctions[settings.target]!.rank > this.rank || backlogged) continue;
+        seconds = Math.min(seconds, perTask < SELF_SUSTAINING ? Math.max(1, turn) : turn);
+      }
+    }
+    return seconds;
+  }
+
+  private offered(share: number): number {
+    let requests = 0;
+    for (const lane of this.lanes) requests += lane.offer(share, this.target.slots.waits);
+    return requests;
+  }
+
+  /** Refusals bring retries and waiting takes slots, so the share that starts and the requests sent fix each other. */
+  private startingShare(others: number): number {
+    const { slots } = this.target;
+    if (slots.size === NEVER) return 1;
+    const all = this.offered(1);
+    if (all === 0 && slots.room > 0) return 1;
+    const dispersion = this.dispersion(all, others);
+    const shareIf = (share: number): number => slots.startingShare(this.offered(share) + others, dispersion);
+    let guess = slots.startingShare(all + others, dispersion);
+    if (guess > 1 - 1e-9) return 1;
+    if (this.offered(guess) === all) return guess;
+    let [low, high] = [0, 1];
+    let [lastGuess, lastGap] = [1, guess - 1];
+    for (let round = 0; round < 24; round++) {
+      const gap = shareIf(guess) - guess;
+      if (Math.abs(gap) < 1e-5) return guess + Math.min(0, gap);
+      if (gap > 0) low = guess;
+      else high = guess;
+      const secant = guess - (gap * (guess - lastGuess)) / (gap - lastGap);
+      [lastGuess, lastGap] = [guess, gap];
+      guess = secant > low && secant < high ? secant : (low + high) / 2;
+    }
+    return low;
+  }
+
+  /** Below 0 where chance cannot fill the target, since its lanes together have no more slots than it has. */
+  private dispersion(requests: number, others: number): number {
+    const { target } = this;
+    let [slots, variance] = [0, others];
+    for (const lane of this.lanes) {
+      const offer = lane.offer(1, target.slots.waits);
+      if (offer > 0) slots += lane.slots;
+      variance += offer * lane.dispersion;
+    }
+    if (target.settings.capacity.kind === 'concurrency' && others === 0 && slots <= target.slots.size) return -1;
+    return variance / Math.max(requests + others, Number.MIN_VALUE);
+  }
+
+  private othersThan(sender: number): number {
+    if (this.senders.size === 0) return 0;
+    const others = this.expected - (this.senders.get(sender) ?? 0) * this.step.seconds;
+    return others > this.expected * 1e-9 ? others : 0;
+  }
+
+  private noteRequests(sender: number, requests: number): void {
+    if (sender === OWN_LANES && this.senders.size === 0) return;
+    this.expected = this.othersThan(sender) + requests;
+    this.senders.set(sender, requests / this.step.seconds);
+  }
+
+  /** Asks the called targets how they would treat the calls of `starting` requests. */
+  private foreseeCalls(starting: number): void {
+    const { target } = this;
+    const { calls } = target.settings;
+    if (calls.length === 0) return;
+    let [succeeding, likeliest] = [1, -1];
+    for (const [i, { target: index, perRequest, failStatus }] of calls.entries()) {
+      const junction = this.junctions[index]!;
+      const callee = junction.target;
+      const requests = starting * perRequest + junction.othersThan(this.index);
+      const share = callee.slots.startingShare(requests, Math.max(1, perRequest) * this.callDispersion(perRequest));
+      const admitted = callee.slots.waits ? 1 - callee.expiredShare : share;
+      const ok = allSucceed(1 - callee.failureShare, perRequest) * allAdmitted(admitted, perRequest);
+      this.callShares[i] = share;
+      succeeding *= ok;
+      if (1 - ok <= likeliest) continue;
+      likeliest = 1 - ok;
+      target.odds.callStatus = failStatus;
+    }
+    target.odds.callFailure = 1 - succeeding;
+  }
+
+  /** Calls come as evenly as the requests that make them, less so where only some requests make one. */
+  private callDispersion(perRequest: number): number {
+    const all = this.offered(1);
+    const own = all > 0 ? Math.max(0, this.dispersion(all, this.othersThan(OWN_LANES))) : 1;
+    return perRequest < 1 ? 1 - perRequest * (1 - own) : own;
+  }
+
+  private makeCalls(): void {
+    const { target } = this;
+    const starting = target.started - this.called;
+    this.called = target.started;
+    const { calls } = target.settings;
+    for (let i = 0; i < calls.length; i++) {
+      const junction = this.junctions[calls[i]!.target]!;
+      junction.target.receiveCalls(starting * calls[i]!.perRequest, this.callShares[i]!);
+      junction.noteRequests(this.index, starting * calls[i]!.perRequest);
+    }
+  }
+
+  /** Call once every target is closed. */
+  followCallWaits(): void {
+    let longest = 0;
+    for (const { target, perRequest } of this.target.settings.calls) {
+      const { slots, waiting, callWait } = this.junctions[target]!.target;
+      longest = Math.max(longest, Math.min(1, perRequest) * (slots.waitBehind(waiting.count, callWait) + callWait));
+    }
+    this.target.callWait = longest;
+  }
+
+  private enqueue(): void {
+    const { work, meter, settings } = this.target;
+    const { ended, endedMarked: repeated } = work;
+    if (ended === 0) return;
+    work.ended = work.endedMarked = 0;
+    meter.duplicates += repeated;
+    for (const { queue, perTask, named } of settings.enqueues) {
+      const count = perTask * (named ? ended - repeated : ended);
+      if (count < 1e-12) continue;
+      const group = this.groups[queue]!;
+      group.create(group.sourceless, count, this.step.from, this.step.to, 0);
+      group.noteRandom(count, Math.max(1, perTask));
+      this.creating ||= count > 1e-4 * this.step.seconds;
+    }
+  }
+}
+
+/** The chance that none of a request's calls fails, where it makes `calls` on average. */
+function allSucceed(each: number, calls: number): number {
+  const whole = Math.floor(calls);
+  return each ** whole * (1 - (calls - whole) * (1 - each));
+}
+
+/** Calls made together are refused together: a request that loses any loses about half of them. */
+function allAdmitted(each: number, calls: number): number {
+  return calls <= 1 ? allSucceed(each, calls) : each ** ((2 * calls) / (calls + 1));
+}

@@ -1,0 +1,91 @@
+import { backoff, givesUp } from '../policy/retry.ts';
+import { completeRetryConfig, type RetryConfig } from '../policy/settings.ts';
+import { type Parcel, ParcelLine } from './parcels.ts';
+
+/** Up to here every attempt number has its own rung. Past it a rung stands for about 3% more of them. */
+const SINGLE_RUNGS = 256;
+const RUNGS_PER_DOUBLING = 32;
+/** Refusals, errors and timeouts fall due after different delays, so they may each need a line to stay in order. */
+const MOST_LINES = 4;
+
+/** The tasks whose next attempt has a given number. */
+export class Rung {
+  readonly lines: ParcelLine[] = [];
+  firstDue = Number.POSITIVE_INFINITY;
+  /** The attempt numbers that it stands for. A failure moves one task in this many up a rung. */
+  readonly width: number;
+  /** What was due when the current step began its dispatch. */
+  due = 0;
+  private above: Rung | undefined;
+
+  constructor(
+    readonly ladder: Ladder,
+    readonly attempt: number,
+  ) {
+    this.width = attempt <= SINGLE_RUNGS ? 1 : Math.ceil(attempt / RUNGS_PER_DOUBLING);
+  }
+
+  get next(): Rung {
+    if (!this.above) {
+      this.above = new Rung(this.ladder, this.attempt + this.width);
+      this.ladder.rungs.push(this.above);
+    }
+    return this.above;
+  }
+
+  get backoff(): number {
+    return backoff(this.ladder.config, this.attempt);
+  }
+
+  givesUp(age: number): boolean {
+    return givesUp(this.ladder.config, this.attempt + (this.width - 1) / 2, age);
+  }
+
+  addLine(): ParcelLine {
+    const line = new ParcelLine();
+    this.lines.push(line);
+    return line;
+  }
+
+  /** The line in which a retry keeps its due time, give or take a little. */
+  lineFor({ from, to }: Parcel): ParcelLine {
+    const latest = from + Math.max(0.25, (to - from) / 2);
+    let best: ParcelLine | undefined;
+    for (const line of this.lines) {
+      if (line.lastDue <= latest) return line;
+      if (!best || line.lastDue < best.lastDue) best = line;
+    }
+    return best && this.lines.length >= MOST_LINES ? best : this.addLine();
+  }
+
+  push(line: ParcelLine, parcel: Parcel, now: number): void {
+    line.push(parcel, now);
+    this.firstDue = Math.min(this.firstDue, line.firstDue);
+  }
+
+  /** Call after taking from its lines. */
+  refresh(): void {
+    this.firstDue = Number.POSITIVE_INFINITY;
+    for (const line of this.lines) this.firstDue = Math.min(this.firstDue, line.firstDue);
+  }
+}
+
+/** The tasks that share retry settings, by attempt number. Poison tasks climb a ladder of their own. */
+export class Ladder {
+  readonly rungs: Rung[] = [new Rung(this, 1)];
+  config: RetryConfig;
+  /** Where the poison among this ladder's first attempts goes. */
+  poisoned: Ladder | undefined;
+
+  constructor(
+    readonly taskConfig: Partial<RetryConfig> | undefined,
+    queueConfig: RetryConfig,
+    readonly poison = false,
+  ) {
+    this.config = completeRetryConfig(taskConfig, queueConfig);
+  }
+
+  follow(queueConfig: RetryConfig): void {
+    this.config = completeRetryConfig(this.taskConfig, queueConfig);
+  }
+}

@@ -1,0 +1,263 @@
+import { SERVICE_LIMITS } from '../limits.ts';
+import type { QueueChange, QueueModel, QueueSettings } from '../model/model.ts';
+import { HALF_A_TASK } from '../policy/governor.ts';
+import type { GovernorConstants } from '../policy/profiles.ts';
+import { Gate } from '../queue/gate.ts';
+import { Limit, NOTICEABLE_WAIT, type QueueMeter } from '../record/meters.ts';
+import { Attempts } from './attempts.ts';
+import { recordDelays } from './delays.ts';
+import { Dispatch } from './dispatch.ts';
+import { Holding } from './holding.ts';
+import { Reviews } from './reviews.ts';
+import type { Step } from './step.ts';
+import type { Target } from './target.ts';
+
+const NEVER = Number.POSITIVE_INFINITY;
+/** Changes of fewer tasks than this per step do not call for shorter steps. */
+const FEW_TASKS = 0.2;
+
+export interface LaneOptions {
+  queue: QueueModel;
+  index: number;
+  constants: GovernorConstants | null;
+  meter: QueueMeter;
+  step: Step;
+  duration: number;
+}
+
+/** Identical queues, played as one. Its counts are those of them all; its gate's are one queue's. */
+export class Lane {
+  readonly queues: number;
+  readonly holding: Holding;
+  readonly gate: Gate;
+  readonly reviews: Reviews;
+  settings: QueueSettings;
+  /** The variance over the mean of the number of tasks that fall due: 1 for Poisson arrivals, 0 for even ones. */
+  arrivalDispersion = 0;
+  /** A limit kept due tasks waiting at the end of the last step. */
+  backlogged = false;
+  /** How much its rates changed in the last step, as a share of them. */
+  unrest = 0;
+  private readonly index: number;
+  private readonly meter: QueueMeter;
+  private readonly step: Step;
+  private readonly attempts: Attempts;
+  private readonly dispatch: Dispatch;
+  /** What this step has to work with. `each` is the slot that a started attempt still takes at its end. */
+  private due = 0;
+  private tokens = 0;
+  private freeSlots = 0;
+  private each = 0;
+  private failing = 0;
+  /** The share of failures whose retry fell due within the same step. */
+  private echo = 0.5;
+  /** Per second in the last step. */
+  private readonly rates = { dispatched: 0, retries: 0, succeeded: 0, failed: 0, allowed: 0, filling: 0 };
+  private inFlight = 0;
+
+  constructor({ queue, index, constants, meter, step, duration }: LaneOptions) {
+    this.queues = queue.lanes[index]!.count;
+    this.index = index;
+    this.meter = meter;
+    this.step = step;
+    this.settings = queue.settings;
+    this.gate = new Gate({
+      limits: queue.settings.rateLimits,
+      constants,
+      start: queue.start,
+      meter,
+      weight: this.queues,
+    });
+    this.reviews = new Reviews(this.gate, step);
+    this.holding = new Holding(queue.settings.retryConfig);
+    this.attempts = new Attempts(meter, step, duration);
+    this.dispatch = new Dispatch(this.holding, this.attempts, step);
+  }
+
+  get slots(): number {
+    return this.gate.limits.maxConcurrentDispatches * this.queues;
+  }
+
+  /** The dispersion of its dispatches. A bucket that is empty, or holds one token, evens them out. */
+  get dispersion(): number {
+    if (this.due >= this.tokens) return 0;
+    const throttled = this.gate.rateLimit !== Limit.rateLimit;
+    const busy = this.due / this.tokens;
+    return throttled ? Math.min(1, this.arrivalDispersion) * (1 - busy * busy) : this.arrivalDispersion;
+  }
+
+  apply(change: QueueChange): void {
+    const { gate, meter } = this;
+    const now = this.step.to;
+    this.reviews.unsettle();
+    if (change.kind === 'updateQueue') {
+      this.settings = change.settings;
+      this.holding.follow(change.settings.retryConfig);
+      gate.setLimits(change.settings.rateLimits, now);
+    } else if (change.kind === 'pause') gate.pause(now);
+    else if (change.kind === 'resume') gate.resume(now);
+    else {
+      const purged = this.holding.clear();
+      meter.dropped.purge += purged;
+      if (purged >= HALF_A_TASK) meter.lastEndAt = now;
+      this.dispatch.disown();
+      this.backlogged = false;
+      if (change.kind === 'purge') return;
+      gate.resume(now);
+      gate.goCold(now);
+    }
+  }
+
+  open(): void {
+    this.attempts.advance();
+  }
+
+  /** Works out what it could send to `target` in this step. */
+  prepare(target: Target): void {
+    const { gate, step } = this;
+    this.dispatch.abandonOverdue();
+    const fate = target.fate(this.settings.dispatchDeadline);
+    this.tokens = gate.paused ? 0 : gate.bucket.allowance(step.from, step.to) * this.queues;
+    this.due = gate.paused ? 0 : this.holding.tally(step.to, this.tokens);
+    this.freeSlots = Math.max(0, this.slots - this.attempts.inFlight);
+    this.each = target.handler.shareAwaited(fate, step.seconds);
+    this.failing = 1 - (1 - fate.timedOut) * (1 - target.odds.errorRate) * (1 - target.odds.callFailure);
+  }
+
+  /** The attempts that it expects to make if `share` of them start, and the rest wait or are refused. */
+  offer(share: number, waits: boolean): number {
+    const failures = share * this.failing + (waits ? 0 : 1 - share);
+    const wanted = this.due / Math.max(0.01, 1 - failures * this.echo);
+    return Math.min(wanted, this.tokens, this.slotsAllow(share, waits));
+  }
+
+  /** Makes the step's attempts: at most `leeway` times its offer, on which the target's `share` rests. */
+  send(target: Target, share: number, leeway: number): void {
+    const { dispatch, attempts, step, due } = this;
+    const bySlots = this.slotsAllow(share, target.slots.waits);
+    const allowed = Math.min(this.tokens, bySlots);
+    const limit = bySlots < this.tokens ? Limit.concurrency : this.gate.rateLimit;
+    this.rates.allowed = Math.min(this.gate.governor.rate * this.queues, bySlots / step.seconds);
+    attempts.retried = 0;
+    dispatch.begin(target, this.settings.dispatchDeadline, share);
+    if (due > allowed * (1 + 1e-9)) this.fallBehind(allowed, limit);
+    else if (due > 0) {
+      const most = leeway === NEVER ? allowed : Math.min(allowed, this.offer(share, target.slots.waits) * leeway);
+      this.keepUp(most, allowed, limit);
+    } else this.backlogged = this.gate.paused && this.holding.firstDue < step.to;
+    dispatch.end();
+  }
+
+  /** Ends the step. Returns whether the governor changed the rate. */
+  close(target: Target): boolean {
+    const { gate, step, meter, attempts, queues } = this;
+    const { count } = this.dispatch;
+    const { inFlight } = attempts;
+    attempts.report(gate, queues, target.platform);
+    meter.dispatched += count;
+    meter.inFlight.add(inFlight - this.inFlight, step.from);
+    this.noteRates(inFlight);
+    if (gate.paused) meter.limited(this.index, Limit.paused, step.seconds * queues);
+    if (step.to >= SERVICE_LIMITS.retentionSeconds)
+      meter.dropped.retention += this.holding.dropCreatedBy(step.to - SERVICE_LIMITS.retentionSeconds);
+    gate.bucket.spend(count / queues, step.from, step.to);
+    gate.inFlight = inFlight / queues;
+    this.reviews.count(count / queues);
+    return this.reviews.review(this.backlogged);
+  }
+
+  /** When a step should end so as not to blur a change: the backlog's end, a wave of retries or of answers. */
+  horizon(now: number, seconds: number): number {
+    const { rates, holding } = this;
+    let end = this.attempts.nextEdge(now);
+    if (this.gate.paused) return end;
+    if (rates.filling > 1e-6 * this.slots) end = Math.min(end, now + (this.slots - this.inFlight) / rates.filling / 2);
+    if (this.backlogged) return Math.min(end, this.drainedAt(now, seconds));
+    let span = Math.min(seconds, end - now);
+    while (span > 1 && holding.dueBefore(now + span, NEVER, 2) > 1.1 * rates.retries * span + FEW_TASKS) span /= 2;
+    return span < seconds ? now + span : end;
+  }
+
+  /** The earliest that the tasks which are waiting can all have been sent, if that is within `seconds`. */
+  drainedAt(now: number, seconds: number): number {
+    const { allowed } = this.rates;
+    if (!this.backlogged || this.gate.paused || allowed === 0) return NEVER;
+    const needed = this.holding.dueBefore(now, allowed * seconds) / allowed;
+    return needed < seconds ? now + needed : NEVER;
+  }
+
+  /** At the end of a run: a task that is still due enters the delays with its wait so far. */
+  recordUnserved(now: number): void {
+    if (!this.backlogged) return;
+    for (const { rungs } of this.holding.ladders) {
+      for (const { lines, attempt } of rungs) {
+        for (const line of lines) {
+          line.forEachDue(now, (count, from, to) =>
+            recordDelays(this.meter, count, attempt === 1 ? count : 0, now - from, now - to),
+          );
+        }
+      }
+    }
+  }
+
+  private slotsAllow(share: number, waits: boolean): number {
+    const each = share * this.each + (waits ? 1 - share : 0);
+    return each > 0 ? this.freeSlots / each : NEVER;
+  }
+
+  private fallBehind(allowed: number, limit: Limit): void {
+    const { dispatch, holding, step } = this;
+    const lagBefore = this.backlogged ? Math.max(0, step.from - holding.firstDue) : 0;
+    if (allowed > 0) dispatch.sendOldest(allowed);
+    const lag = step.to - holding.firstDue;
+    const lastWait = Math.min(lag, step.to - dispatch.dueTo);
+    recordDelays(this.meter, dispatch.count, dispatch.firstAttempts, lagBefore, Math.max(lastWait, lag - step.seconds));
+    this.noteLimit(limit, lagBefore, lag, step.seconds);
+    this.backlogged = true;
+  }
+
+  private keepUp(most: number, allowed: number, limit: Limit): void {
+    const { dispatch, step, due, meter } = this;
+    const overdue = this.backlogged ? this.holding.dueBefore(step.from, NEVER) : 0;
+    const catchingUp = overdue > 0 ? Math.min(1, overdue / (allowed - due + overdue)) : 0;
+    const caughtUpAt = step.from + catchingUp * step.seconds;
+    dispatch.sendAll(Math.max(0, most - due), caughtUpAt);
+    const { count, firstAttempts } = dispatch;
+    const late = Math.min(1, (allowed * catchingUp) / count);
+    if (late > 0) {
+      const [firstWait, lastWait] = [step.from - dispatch.dueFrom, Math.max(0, caughtUpAt - dispatch.dueTo)];
+      recordDelays(meter, count * late, firstAttempts * late, firstWait, lastWait);
+      this.noteLimit(limit, firstWait, lastWait, caughtUpAt - step.from);
+    }
+    recordDelays(meter, count * (1 - late), firstAttempts * (1 - late), 0, 0);
+    if (this.attempts.retried > 0) this.echo = Math.min(1, dispatch.echoes / this.attempts.retried);
+    this.backlogged = due + dispatch.echoes > allowed * (1 + 1e-9);
+  }
+
+  /** Reports the part of `seconds` in which the oldest task's wait, going from one length to another, was noticeable. */
+  private noteLimit(limit: Limit, lagBefore: number, lag: number, seconds: number): void {
+    const [least, most] = [Math.min(lagBefore, lag), Math.max(lagBefore, lag)];
+    if (most <= NOTICEABLE_WAIT) return;
+    const share = least >= NOTICEABLE_WAIT ? 1 : (most - NOTICEABLE_WAIT) / (most - least);
+    this.meter.limited(this.index, limit, seconds * share * this.queues);
+  }
+
+  private noteRates(inFlight: number): void {
+    const { rates, dispatch } = this;
+    const { successRate, failureRate } = this.attempts;
+    const { seconds } = this.step;
+    const dispatched = dispatch.count / seconds;
+    const change = Math.max(
+      Math.abs(dispatched - rates.dispatched),
+      Math.abs(successRate - rates.succeeded),
+      Math.abs(failureRate - rates.failed),
+    );
+    this.unrest = change / (Math.max(dispatched, successRate + failureRate) + FEW_TASKS / seconds);
+    rates.dispatched = dispatched;
+    rates.retries = (dispatch.count - dispatch.firstAttempts) / seconds;
+    rates.succeeded = successRate;
+    rates.failed = failureRate;
+    rates.filling = (inFlight - this.inFlight) / seconds;
+    this.inFlight = inFlight;
+  }
+}

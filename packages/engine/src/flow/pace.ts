@@ -1,0 +1,114 @@
+import { SERVICE_LIMITS } from '../limits.ts';
+import type { Model } from '../model/model.ts';
+import type { Junction } from './junction.ts';
+import type { Lane } from './lane.ts';
+
+/** Step lengths. Each divides, or is a multiple of, the ten seconds in which limits are recorded. */
+const GEARS = [1, 2, 5, 10, 20, 60, 120, 300, 600, 1200, 3600];
+/** The step in which a full bucket is spent. */
+const INSTANT = 1 / 1024;
+/** A run takes at least this many steps, or steps of ten seconds, and at most about this many for feedback. */
+const FEWEST_STEPS = 500;
+const MOST_FEEDBACK_STEPS = 50_000;
+const SHORTEST_FEEDBACK = 1 / 16;
+/** Relative changes of rate from one step to the next under which steps lengthen, and over which they shorten. */
+const UNREST = { calm: 0.02, uneasy: 0.08, upset: 0.25 } as const;
+
+interface Mark {
+  at: number;
+  /** Many tasks may start at this very moment. */
+  sudden: boolean;
+}
+
+/** Every moment at which the plan itself changes something, in order. */
+function marksOf({ sources, changes, duration }: Model): Mark[] {
+  const marks: Mark[] = [
+    { at: 0, sudden: true },
+    { at: SERVICE_LIMITS.retentionSeconds, sudden: false },
+  ];
+  for (const { at, kind } of changes) marks.push({ at, sudden: kind === 'resume' || kind === 'updateQueue' });
+  for (const { segments, impulses, scheduleDelay, dueAt } of sources) {
+    const shifts = scheduleDelay > 0 ? [0, scheduleDelay] : [0];
+    if (dueAt > 0) marks.push({ at: dueAt, sudden: true }, { at: dueAt - scheduleDelay, sudden: false });
+    for (const shift of shifts) {
+      for (const { at } of impulses) marks.push({ at: at + shift, sudden: shift === scheduleDelay });
+      for (const { from, to } of segments)
+        marks.push({ at: Math.floor(from + shift), sudden: false }, { at: Math.ceil(to + shift), sudden: false });
+    }
+  }
+  return marks.filter(({ at }) => at >= 0 && at < duration).sort((a, b) => a.at - b.at);
+}
+
+/** Chooses each step's end: a second after anything changes, up to an hour while nothing does. */
+export class Pace {
+  private readonly marks: Mark[];
+  private readonly duration: number;
+  private readonly topGear: number;
+  private readonly shortestFeedback: number;
+  private mark = 0;
+  private gear = 0;
+  private afterInstant = false;
+
+  constructor(
+    model: Model,
+    private readonly lanes: Lane[],
+    private readonly junctions: Junction[],
+  ) {
+    this.marks = marksOf(model);
+    this.duration = model.duration;
+    this.topGear = GEARS.findLastIndex((seconds) => seconds <= Math.max(10, model.duration / FEWEST_STEPS));
+    this.shortestFeedback = Math.max(SHORTEST_FEEDBACK, model.duration / MOST_FEEDBACK_STEPS);
+  }
+
+  /** Takes the last step's greatest change of rate, and whether a governor changed one. */
+  shift(unrest: number, governed: boolean): void {
+    if (unrest > UNREST.upset) this.gear = 0;
+    else if (unrest > UNREST.uneasy) this.gear = Math.max(0, this.gear - 1);
+    else if (unrest < UNREST.calm) this.gear = Math.min(this.topGear, this.gear + 1);
+    if (governed) this.gear = Math.min(this.gear, 1);
+  }
+
+  nextEnd(now: number): number {
+    const { marks } = this;
+    let sudden = false;
+    for (; this.mark < marks.length && marks[this.mark]!.at <= now; this.mark++) {
+      sudden ||= marks[this.mark]!.sudden;
+      this.gear = 0;
+    }
+    const seconds = GEARS[this.gear]!;
+    let end = sudden ? now + INSTANT : this.comfortableEnd(now, seconds);
+    this.afterInstant = sudden;
+    for (const { reviews } of this.lanes) {
+      const at = reviews.nextAt(now, seconds);
+      if (at > now) end = Math.min(end, at);
+    }
+    end = Math.min(end, this.mark < marks.length ? marks[this.mark]!.at : this.duration);
+    // The recorder takes whole seconds, so a step never passes one without stopping at the last.
+    return Math.floor(end) > now ? Math.floor(end) : end;
+  }
+
+  private comfortableEnd(now: number, seconds: number): number {
+    const nextSecond = Math.floor(now) + 1;
+    let end = (Math.floor(now / seconds) + 1) * seconds;
+    if (end > nextSecond) {
+      // Short steps at the close leave no more tasks in play than there really are.
+      end = Math.min(end, (now + this.duration) / 2);
+      for (const lane of this.lanes) end = Math.min(end, lane.horizon(now, seconds));
+      for (const { target } of this.junctions) {
+        end = Math.min(end, target.slots.horizon(now));
+        if (target.waiting.count > 0) end = Math.min(end, now + Math.max(2, this.shortestFeedback));
+      }
+      end = Math.max(nextSecond, Math.floor(end));
+    }
+    for (const { feedbackSeconds } of this.junctions) {
+      const longest = Math.max(feedbackSeconds, this.shortestFeedback);
+      if (end - now > longest * 1.5) end = now + (longest < 1 ? longest : Math.floor(longest));
+    }
+    if (!this.afterInstant) return end;
+    for (const lane of this.lanes) {
+      const drainedAt = Math.max(now + SHORTEST_FEEDBACK, lane.drainedAt(now, 1));
+      if (drainedAt < end - SHORTEST_FEEDBACK) end = drainedAt;
+    }
+    return end;
+  }
+}

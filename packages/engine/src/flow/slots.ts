@@ -1,0 +1,141 @@
+import type { Capacity, TargetModel } from '../model/model.ts';
+import { Autoscaler } from '../policy/autoscaler.ts';
+import type { TargetMeter } from '../record/meters.ts';
+import { Departures } from './departures.ts';
+import type { Handler } from './fate.ts';
+import { admittedShare } from './loss.ts';
+import { lockstepOf, Stay } from './stay.ts';
+import type { Step } from './step.ts';
+
+const UNLIMITED = Number.POSITIVE_INFINITY;
+
+/** A target's capacity. A rolling quota is a set of slots too, each kept for the length of the window. */
+export class Slots {
+  readonly running = new Departures();
+  /** Whether a request that finds no slot waits for one. */
+  waits = false;
+  size = UNLIMITED;
+  /** How many more requests can start in this step. */
+  room = UNLIMITED;
+  private capacity: Capacity = { kind: 'unlimited' };
+  private handler!: Handler;
+  private autoscaler: Autoscaler | undefined;
+  private readonly counted = new Departures();
+  private window: Stay | undefined;
+  private lockstep = 1;
+  /** The slots that earlier steps' requests keep to the end of this one, and that each new request takes. */
+  private held = 0;
+  private each = 0;
+  /** Slots filled per second in the last step. */
+  private filling = 0;
+  private takenBefore = 0;
+
+  constructor(
+    { before }: TargetModel,
+    handler: Handler,
+    private readonly meter: TargetMeter,
+    private readonly step: Step,
+  ) {
+    this.configure(handler, before.busy);
+  }
+
+  private get taken(): number {
+    return this.window ? this.counted.held : this.running.held;
+  }
+
+  /** The seconds that a refusal asks the caller to wait. */
+  get retryAfter(): number {
+    const { capacity, step } = this;
+    if (capacity.kind !== 'quota' || !capacity.retryAfter) return 0;
+    return Math.max(0, Math.min(capacity.per, this.counted.firstEnd - (step.from + step.to) / 2));
+  }
+
+  get maxWait(): number {
+    return this.capacity.kind === 'autoscaled' ? this.capacity.maxWait : UNLIMITED;
+  }
+
+  configure(handler: Handler, load = this.running.held): void {
+    const { capacity, latency } = handler.settings;
+    this.handler = handler;
+    this.capacity = capacity;
+    this.waits = capacity.kind === 'pool' || capacity.kind === 'autoscaled';
+    this.window =
+      capacity.kind === 'quota' ? new Stay({ kind: 'constant', value: capacity.per }, UNLIMITED, 'cutOff') : undefined;
+    this.lockstep = this.window ? 1 : lockstepOf(latency);
+    if (capacity.kind === 'autoscaled') {
+      this.autoscaler ??= new Autoscaler(capacity, load);
+      this.autoscaler.limits = capacity;
+      return;
+    }
+    this.autoscaler = undefined;
+    this.meter.instances.set(0, this.step.to);
+    if (capacity.kind === 'unlimited') this.size = UNLIMITED;
+    else if (capacity.kind === 'quota') this.size = capacity.requests;
+    else this.size = capacity.kind === 'pool' ? capacity.workers : capacity.limit;
+  }
+
+  open(callWait: number): void {
+    const { step, autoscaler, handler } = this;
+    if (autoscaler) {
+      autoscaler.advance((step.from + step.to) / 2);
+      this.size = autoscaler.slots;
+      this.meter.instances.set(autoscaler.ready, step.from);
+    }
+    this.takenBefore = this.taken;
+    this.running.advance(step.to);
+    this.counted.advance(step.to);
+    this.running.ended = this.counted.ended = 0;
+    this.room = UNLIMITED;
+    if (this.size === UNLIMITED) return;
+    const wait = Math.min(callWait, handler.settings.timeout);
+    const seconds = Math.min(step.seconds, handler.settings.timeout);
+    this.held = this.taken;
+    this.each =
+      (this.window ? this.window.area(step.seconds) : wait + handler.running.area(seconds - wait)) / step.seconds;
+    this.room = Math.max(0, this.size - this.held) / this.each;
+  }
+
+  /** The share of a step's `requests` that start on arrival. `dispersion` is their variance over their mean. */
+  startingShare(requests: number, dispersion: number): number {
+    if (this.size === UNLIMITED || requests <= 0) return 1;
+    if (this.waits) return Math.min(1, this.room / requests);
+    const peakedness = dispersion < 0 ? 0 : 1 + (dispersion - 1) * this.lockstep;
+    return admittedShare(this.size, this.held, requests * this.each, peakedness);
+  }
+
+  /** The wait of a request that arrives behind `waiting` others. */
+  waitBehind(waiting: number, callWait: number): number {
+    if (waiting <= 0) return 0;
+    const { capacity } = this;
+    if (this.size === 0) return capacity.kind === 'autoscaled' ? Math.min(capacity.maxWait, capacity.startup) : 0;
+    return Math.min(this.maxWait, (waiting * (this.handler.running.mean + callWait)) / this.size);
+  }
+
+  /** Gives slots to the requests that started in this step, and lets the autoscaler see the load. */
+  close(started: number, callWait: number, waiting: number, lacking: boolean): void {
+    const { step, handler, autoscaler, running } = this;
+    const { timeout } = handler.settings;
+    // The handler's timeout also covers its wait for calls.
+    const stay =
+      callWait > 0 && callWait + handler.running.longest > timeout
+        ? new Stay(handler.settings.latency, timeout - callWait, 'cutOff')
+        : handler.running;
+    const wait = Math.min(callWait, timeout);
+    running.add(started, 0, step.from + wait, step.to + wait, stay, step.to);
+    if (this.window) this.counted.add(started, 0, step.from, step.to, this.window, step.to);
+    this.filling = (this.taken - this.takenBefore) / step.seconds;
+    this.meter.busy.set(running.held, step.from);
+    this.meter.waiting.set(waiting, step.from);
+    autoscaler?.observe(running.held + waiting, step.to, step.seconds);
+    if (lacking) autoscaler?.demand(running.held + waiting + 1, step.to, step.seconds);
+  }
+
+  /** When the slots next call for a short step: as they fill up, free up in a wave, or grow in number. */
+  horizon(now: number): number {
+    if (this.size === UNLIMITED) return UNLIMITED;
+    const free = this.size - this.taken;
+    const fullAt = this.filling > 1e-6 * this.size ? now + free / this.filling / 2 : UNLIMITED;
+    const edge = free < 0.05 * this.size ? (this.window ? this.counted : this.running).nextEdge(now) : UNLIMITED;
+    return Math.min(fullAt, edge, this.autoscaler?.nextReadyAt ?? UNLIMITED);
+  }
+}

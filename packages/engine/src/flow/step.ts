@@ -1,0 +1,12 @@
+/** The span of time that the run is working on, shared by all its parts. */
+export class Step {
+  from = 0;
+  to = 0;
+  seconds = 0;
+
+  moveTo(to: number): void {
+    this.from = this.to;
+    this.to = to;
+    this.seconds = to - this.from;
+  }
+}

@@ -1,0 +1,187 @@
+import type { TargetModel, TargetSettings } from '../model/model.ts';
+import { type Platform, TIMED_OUT, TOO_MANY_REQUESTS } from '../policy/status.ts';
+import type { TargetMeter } from '../record/meters.ts';
+import type { Odds } from './attempts.ts';
+import { Departures } from './departures.ts';
+import { type Fate, Handler } from './fate.ts';
+import { Parcel } from './parcels.ts';
+import { Slots } from './slots.ts';
+import type { Step } from './step.ts';
+import { WaitingRoom, Wave } from './waiting-room.ts';
+
+const FOREVER = Number.POSITIVE_INFINITY;
+
+/** One target: who starts, waits or is refused, and what its handlers get done. */
+export class Target {
+  readonly platform: Platform;
+  readonly slots: Slots;
+  readonly waiting = new WaitingRoom();
+  handler: Handler;
+  readonly odds: Odds = { errorRate: 0, errorStatus: 0, poisons: false, callFailure: 0, callStatus: 0 };
+  /** How long its handlers wait for slots at the targets that they call. */
+  callWait = 0;
+  /** Requests that have started in this step. */
+  started = 0;
+  /** The requests of the waiting room that this step will start. */
+  serving = 0;
+  /** The share of the last step's requests that were refused after waiting. */
+  expiredShare = 0;
+  /** Runs that do their work, marked where the attempt has timed out. Followed only where they matter. */
+  readonly work = new Departures();
+  private wave: Wave | undefined;
+  private openingRoom = 0;
+  private readonly span = new Parcel();
+
+  constructor(
+    target: TargetModel,
+    readonly meter: TargetMeter,
+    private readonly step: Step,
+  ) {
+    this.platform = target.platform;
+    this.handler = new Handler(target.settings);
+    this.slots = new Slots(target, this.handler, meter, step);
+    this.followSettings();
+  }
+
+  get settings(): TargetSettings {
+    return this.handler.settings;
+  }
+
+  /** The requests that begin to wait in this step. */
+  get newWave(): Wave {
+    this.wave ??= new Wave(this.step.from, this.step.to);
+    return this.wave;
+  }
+
+  /** The share of started requests that do not end in a success, for a caller that waits as long as it takes. */
+  get failureShare(): number {
+    const { errorRate, callFailure } = this.odds;
+    return 1 - (1 - this.fate(FOREVER).timedOut) * (1 - callFailure) * (1 - errorRate);
+  }
+
+  update(settings: TargetSettings): void {
+    this.handler = new Handler(settings);
+    this.slots.configure(this.handler);
+    this.followSettings();
+  }
+
+  fate(patience: number): Fate {
+    return this.handler.fate(patience, this.callWait);
+  }
+
+  /** Begins a step. Those who wait have the first claim on its room. */
+  open(): void {
+    const { slots } = this;
+    slots.open(this.callWait);
+    this.work.advance(this.step.to);
+    this.started = 0;
+    this.openingRoom = slots.room;
+    this.serving = Math.min(slots.room, this.waiting.count);
+    slots.room -= this.serving;
+  }
+
+  serveWaiting(): void {
+    const { waiting, step } = this;
+    let served = 0;
+    for (let wave = waiting.first; wave && served < this.serving * (1 - 1e-12); wave = waiting.first) {
+      const rest = 1 - wave.gone;
+      const share = this.serving >= this.openingRoom ? Math.min(rest, (this.serving - served) / wave.count) : rest;
+      const from = step.from + (step.seconds * served) / this.openingRoom;
+      served += wave.count * share;
+      this.serve(wave, share, from, step.from + (step.seconds * served) / this.openingRoom);
+      waiting.release(wave, share);
+    }
+  }
+
+  /** Counts requests that start, of which `poison` are bound to fail, and follows the work that they do. */
+  start(count: number, poison: number, fate: Fate): void {
+    const { step, odds, callWait } = this;
+    this.started += count;
+    const sound = (count - (odds.poisons ? poison : 0)) * (1 - odds.callFailure);
+    // A 504 comes from in front of the handler, which does its work all the same.
+    const unheard = odds.errorStatus === TIMED_OUT ? odds.errorRate : 0;
+    const works = 1 - odds.errorRate + unheard;
+    const repeated = sound * (fate.finishesLate * works + (1 - fate.timedOut) * unheard);
+    const done = sound * (fate.finishesLate + 1 - fate.timedOut) * works;
+    const followed = this.settings.enqueues.length > 0 ? done : repeated;
+    this.work.add(followed, repeated, step.from + callWait, step.to + callWait, this.handler.finishing, step.to);
+  }
+
+  /** Takes calls from other handlers, of which `share` start on arrival. */
+  receiveCalls(calls: number, share: number): void {
+    const { slots } = this;
+    const starting = Math.min(calls * share, slots.room);
+    slots.room -= starting;
+    this.meter.requests += calls;
+    this.start(starting, 0, this.fate(FOREVER));
+    if (starting >= calls * (1 - 1e-12)) return;
+    if (!slots.waits) {
+      this.meter.rejected += calls - starting;
+      return;
+    }
+    this.newWave.count += calls - starting;
+    this.newWave.calls += calls - starting;
+  }
+
+  close(): void {
+    const { waiting } = this;
+    if (this.wave) waiting.add(this.wave);
+    this.wave = undefined;
+    const lacking = waiting.count > 0;
+    const expired = lacking ? this.refuseOverdue() : 0;
+    this.expiredShare = expired > 0 ? expired / (expired + this.started) : 0;
+    this.slots.close(this.started, this.callWait, waiting.count, lacking);
+  }
+
+  private serve(wave: Wave, share: number, from: number, to: number): void {
+    const { odds } = this;
+    const wait = Math.max(0, (from + to) / 2 - wave.arrivalAt(wave.gone + share / 2));
+    if (wave.calls > 0) this.start(wave.calls * share, 0, this.fate(FOREVER));
+    for (const { count, poison, members, abandoned, attempts, deadline } of wave.parties) {
+      const fate = this.fate(abandoned ? 0 : Math.max(0, deadline - wait));
+      this.start(count * share, poison * share, fate);
+      if (abandoned) continue;
+      for (const { rung, tasks } of members) {
+        const starting = this.span.set(0, from, to, tasks.age + wait, tasks.lead);
+        attempts.run(rung, starting, tasks.count * share, fate, odds);
+      }
+      attempts.waiting -= count * share;
+      attempts.send(fate, odds);
+    }
+  }
+
+  /** Refuses the requests that have waited as long as they may. Returns how many. */
+  private refuseOverdue(): number {
+    const { waiting } = this;
+    const { capacity } = this.settings;
+    const { maxWait } = this.slots;
+    const oldest = this.step.to - maxWait;
+    let refused = 0;
+    for (let wave = waiting.first; wave && wave.arrivalAt(wave.gone) < oldest; wave = waiting.first) {
+      const reach = Math.min(1, (oldest - wave.from) / (wave.to - wave.from));
+      const share = reach - wave.gone;
+      for (const { count, members, abandoned, attempts } of wave.parties) {
+        if (abandoned) continue;
+        for (const { rung, tasks } of members) {
+          const [from, to] = [wave.arrivalAt(wave.gone) + maxWait, wave.arrivalAt(reach) + maxWait];
+          attempts.refuse(rung, this.span.set(0, from, to, tasks.age + maxWait, tasks.lead), tasks.count * share, 0);
+        }
+        attempts.waiting -= count * share;
+        attempts.sendRefusals(capacity.kind === 'autoscaled' ? capacity.overflowStatus : TOO_MANY_REQUESTS);
+      }
+      refused += wave.count * share;
+      waiting.release(wave, share);
+      if (reach < 1) break;
+    }
+    this.meter.rejected += refused;
+    return refused;
+  }
+
+  private followSettings(): void {
+    const { odds, settings } = this;
+    odds.errorRate = settings.errorRate;
+    odds.errorStatus = settings.errorStatus;
+    odds.poisons = settings.poisonRate > 0;
+    if (settings.calls.length === 0) odds.callFailure = this.callWait = 0;
+  }
+}
