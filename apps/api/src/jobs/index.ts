@@ -1,4 +1,8 @@
+import { diagnoses } from './diagnoses.ts';
+import { exportsJob } from './exports.ts';
 import type { Job } from './job.ts';
+import { runbooks } from './runbooks.ts';
 import { simulations } from './simulations.ts';
+import { solutions } from './solutions.ts';
 
-export const JOBS: Job[] = [simulations];
+export const JOBS: Job[] = [diagnoses, exportsJob, runbooks, simulations, solutions];
