@@ -1,7 +1,6 @@
 import { serveStatic } from '@hono/node-server/serve-static';
 import { OpenAPIHono } from '@hono/zod-openapi';
 import { planJsonSchema } from '@rampwise/engine';
-import type { Hono } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import { WEB_ROOT } from './assets.ts';
 import { jobRoutes } from './job-routes.ts';
@@ -26,7 +25,7 @@ const pageHeaders = secureHeaders({
   xFrameOptions: 'DENY',
 });
 
-export function createApp(pool: Pool, liveRoutes: Hono | OpenAPIHono): OpenAPIHono {
+export function createApp(pool: Pool, liveRoutes: OpenAPIHono): OpenAPIHono {
   const app = new OpenAPIHono();
   app.get('/healthz', (context) =>
     pool.healthy ? context.json({ status: 'ok' }) : problemResponse(problem(503, 'No worker is running.')),

@@ -83,13 +83,14 @@ export class Recorder {
     return now >= this.windowEnd || now >= this.grid.duration;
   }
 
-  tick(now: number): void {
+  /** `last` is for a live run that is stopped early. */
+  tick(now: number, last = false): void {
     const from = this.now;
     this.now = now;
     for (const queue of this.queueRecorders) queue.tick(from, now);
     for (const target of this.targetRecorders) target.tick(from, now);
     for (const family of this.families) this.tickFamily(family, now - from);
-    if (!this.closesWindow(now)) return;
+    if (!last && !this.closesWindow(now)) return;
     this.windowEnd = (Math.floor(now / LIMIT_WINDOW) + 1) * LIMIT_WINDOW;
     for (const queue of this.queueRecorders) queue.limits.close(now);
     for (const { refusals, meter } of this.targetRecorders) refusals.mark(now, meter.requests, meter.rejected);
