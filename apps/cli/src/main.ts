@@ -11,6 +11,7 @@ import { addRetries } from './commands/retries.ts';
 import { addSchema } from './commands/schema.ts';
 import { addServe } from './commands/serve.ts';
 import { addSimulate } from './commands/simulate.ts';
+import { addSolve } from './commands/solve.ts';
 import { addSplit } from './commands/split.ts';
 import { Exit } from './exit.ts';
 import { note } from './print/output.ts';
@@ -39,6 +40,7 @@ for (const add of [
   addServe,
   addImport,
   addSimulate,
+  addSolve,
   addExport,
   addDiagnose,
   addRehearse,

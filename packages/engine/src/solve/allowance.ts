@@ -1,0 +1,119 @@
+import { formatDuration, formatNumber, formatRate } from '../base/format.ts';
+import { safeQuotaRate } from '../formulas/quota.ts';
+import { typeableBelow } from '../formulas/rounding.ts';
+import { SERVICE_LIMITS } from '../limits.ts';
+import type { Capacity, Model } from '../model/model.ts';
+import { derivedBurst } from '../policy/settings.ts';
+import { type Claim, type Demand, entry, type Snapshot, shareOut, sum } from './load.ts';
+
+/** The most that each queue of an entry may be set to, and why. Infinity where nothing downstream minds. */
+export interface Allowance {
+  rate: number;
+  slots: number;
+  reasons: string[];
+}
+
+/** Rounding slots down may waste this share of a target; past it, the rate does the limiting. */
+const WASTE = 0.015;
+const SLOWEST_RATE = 1e-6;
+
+export function slotsOf(capacity: Capacity): number {
+  if (capacity.kind === 'concurrency') return capacity.limit;
+  if (capacity.kind === 'pool') return capacity.workers;
+  return capacity.kind === 'autoscaled'
+    ? capacity.maxInstances * capacity.concurrencyPerInstance
+    : Number.POSITIVE_INFINITY;
+}
+
+/** Only queue.yaml can set a burst, so any other queue's is derived once its limits are changed. */
+export function keptBurst(model: Model, queue: number): number | undefined {
+  const { imported, rateLimits } = entry(model.plan.queues, queue);
+  const burst = rateLimits?.maxBurstSize;
+  return (imported?.from === 'queue-yaml' || imported?.from === 'queue-xml') && burst && burst < derivedBurst(0)
+    ? burst
+    : undefined;
+}
+
+type User = Claim & { queue: number; count: number; allowance: Allowance };
+
+function limit(allowance: Allowance, key: 'rate' | 'slots', value: number, reason: string): void {
+  if (value >= allowance[key]) return;
+  allowance[key] = value;
+  if (!allowance.reasons.includes(reason)) allowance.reasons.push(reason);
+}
+
+function shareSlots(id: string, target: number, snapshot: Snapshot, users: User[], utilization: number): void {
+  const slots = slotsOf(entry(snapshot.targets, target).capacity);
+  const latency = snapshot.latency(target);
+  const used =
+    utilization < 1 ? `, and refuses too many by chance above ${formatNumber(utilization * 100)}% of that` : '';
+  const reason = `${id} takes ${formatNumber(slots)} requests at once, which at ${formatDuration(latency)} each is ${formatRate(slots / latency)}${used}.`;
+  const shares = shareOut((slots * utilization) / latency, users);
+  for (const [i, { queue, count, allowance }] of users.entries()) {
+    const rate = entry(shares, i) / count;
+    const wanted = rate * latency + 1e-6;
+    const direct = entry(snapshot.queues, queue).target === target;
+    // A cap on concurrency keeps the target full and never overfull, whatever its latency turns out to be.
+    const whole = direct && wanted - Math.floor(wanted) <= wanted * WASTE;
+    if (direct || slots === 0)
+      limit(allowance, 'slots', whole || slots === 0 ? Math.floor(wanted) : Math.ceil(wanted), reason);
+    if (!whole && slots > 0) limit(allowance, 'rate', Math.max(SLOWEST_RATE, typeableBelow(rate)), reason);
+  }
+}
+
+function shareQuota(
+  id: string,
+  model: Model,
+  { requests, per }: { requests: number; per: number },
+  users: User[],
+  utilization: number,
+): void {
+  const reason = `${id} allows ${formatNumber(requests)} requests in any ${formatDuration(per)}, and a full bucket counts towards that as well as the rate.`;
+  const bucket = ({ queue, count }: User): number => count * (keptBurst(model, queue) ?? derivedBurst(0));
+  const left = requests * utilization - sum(users.map((user) => bucket(user) * user.weight));
+  const shares = shareOut((left > 0 ? left : (requests * utilization) / 2) / per, users);
+  for (const [i, user] of users.entries()) {
+    const { queue, count, allowance } = user;
+    const share = entry(shares, i);
+    const safe =
+      left > 0
+        ? safeQuotaRate({
+            requests: share * per + bucket(user) + 1e-4,
+            per,
+            queues: count,
+            burst: keptBurst(model, queue),
+          })
+        : undefined;
+    limit(allowance, 'rate', safe?.rate ?? Math.max(SLOWEST_RATE, typeableBelow(share / count)), reason);
+    // The bucket alone would pass the quota, so all that is left is to spread its burst out.
+    if (!safe) limit(allowance, 'slots', 1, reason);
+  }
+}
+
+/** Divides each target's capacity among the queues that reach it. `utilization` is the share of it to use, by target. */
+export function allowancesOf(
+  model: Model,
+  snapshot: Snapshot,
+  demands: Demand[],
+  utilization: Map<number, number>,
+): Allowance[] {
+  const allowances = model.queues.map(
+    (): Allowance => ({ rate: Number.POSITIVE_INFINITY, slots: Number.POSITIVE_INFINITY, reasons: [] }),
+  );
+  for (const [target, { capacity }] of snapshot.targets.entries()) {
+    if (capacity.kind === 'unlimited') continue;
+    const users = model.queues.flatMap(({ count }, queue): User[] => {
+      const weight = snapshot.requests(queue).get(target) ?? 0;
+      const demand = entry(demands, queue);
+      // Twice what a queue can send, so that a target with room to spare leaves it alone.
+      const most = 2 * count * SERVICE_LIMITS.dispatchesPerSecond;
+      return weight > 0 && demand.total > 0
+        ? [{ ...demand, weight, most, queue, count, allowance: entry(allowances, queue) }]
+        : [];
+    });
+    const { id } = entry(model.targets, target);
+    if (capacity.kind === 'quota') shareQuota(id, model, capacity, users, utilization.get(target) ?? 1);
+    else shareSlots(id, target, snapshot, users, utilization.get(target) ?? 1);
+  }
+  return allowances;
+}

@@ -1,0 +1,58 @@
+import { planDuration, seconds } from '../base/duration.ts';
+import { formatDuration, formatNumber, formatRate } from '../base/format.ts';
+import { SERVICE_LIMITS } from '../limits.ts';
+import { resolvePlan } from '../model/resolve.ts';
+import type { Plan } from '../plan/schema.ts';
+import { Draft } from './draft.ts';
+import { entry } from './load.ts';
+import { planLimits } from './queue-limits.ts';
+import { planResumes } from './resumes.ts';
+import { planRetries } from './retries.ts';
+import type { PlanChange } from './solution.ts';
+import type { Strategy } from './strategy.ts';
+import { paceTraffic } from './traffic.ts';
+
+export interface Candidate {
+  plan: Plan;
+  changes: PlanChange[];
+  /** When the traffic that was spread reaches its peak; 0 if none was. */
+  peakAt: number;
+}
+
+function addCapacity(draft: Draft, { counts, minInstances }: Strategy): void {
+  for (const [queue, value] of counts) {
+    const { id, count = 1, start } = entry(draft.plan.queues, queue);
+    const path = `queues[${queue}].count`;
+    const warm = start === 'warm' ? ' The plan takes them all as warm, so bring the new ones into use beforehand.' : '';
+    const reason = `One queue dispatches at most ${formatRate(SERVICE_LIMITS.dispatchesPerSecond)} and holds ${formatNumber(SERVICE_LIMITS.concurrentDispatches)} requests in flight.${warm}`;
+    draft.change(
+      { path, summary: `Use ${formatNumber(value)} ${id} queues (was ${formatNumber(count)}).`, reason },
+      { path, value },
+    );
+  }
+  for (const [target, value] of minInstances) {
+    const path = `targets[${target}].capacity.minInstances`;
+    const summary = `Keep ${formatNumber(value)} instances of ${entry(draft.plan.targets, target).id} running.`;
+    draft.change({ path, summary, reason: 'Requests were refused while instances started.' }, { path, value });
+  }
+}
+
+/** The user's plan with a strategy carried out. */
+export function candidateFor(plan: Plan, strategy: Strategy): Candidate {
+  const draft = new Draft(plan);
+  addCapacity(draft, strategy);
+  const peakAt = Math.max(0, ...strategy.paced.map((queues) => paceTraffic(draft, queues, strategy.gentleness)));
+  const hadDuration = seconds(plan.duration);
+  if (strategy.duration > hadDuration) {
+    const summary = `Simulate ${formatDuration(strategy.duration)} (was ${formatDuration(hadDuration)}).`;
+    draft.change(
+      { path: 'duration', summary, reason: 'A run has to be long enough to show how it ends.' },
+      { path: 'duration', value: planDuration(strategy.duration) },
+    );
+  }
+  planResumes(draft, strategy.sized.keys());
+  const model = resolvePlan(draft.plan);
+  planRetries(draft, model, strategy);
+  planLimits(draft, model, strategy);
+  return { plan: draft.plan, changes: draft.changes, peakAt };
+}

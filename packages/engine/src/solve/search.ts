@@ -1,0 +1,90 @@
+import { seconds } from '../base/duration.ts';
+import type { Plan } from '../plan/schema.ts';
+import { type Candidate, candidateFor } from './candidate.ts';
+import { entry } from './load.ts';
+import { MOVES } from './moves.ts';
+import { firstStrategy, type Strategy } from './strategy.ts';
+import type { Trial, Trials } from './trial.ts';
+
+const MOST_TRIALS = 24;
+const REFINEMENTS = 4;
+
+/** A strategy with the plan that it makes and how that plan fares. It holds if `trial.errors` is empty. */
+export interface Attempt {
+  strategy: Strategy;
+  candidate: Candidate;
+  trial: Trial;
+}
+
+function attempt(plan: Plan, strategy: Strategy, trials: Trials): Attempt {
+  const candidate = candidateFor(plan, strategy);
+  return { strategy, candidate, trial: trials.search(candidate.plan) };
+}
+
+/** The strategy after the first group of moves that has something to change. */
+function nextStrategy({ strategy, trial, candidate }: Attempt): Strategy | undefined {
+  for (const moves of MOVES) {
+    const next = structuredClone(strategy);
+    if (moves.map((move) => move(next, trial, candidate)).includes(true)) return next;
+  }
+  return undefined;
+}
+
+/** Answers each fault that a trial shows until none is left, or nothing more can be done about them. */
+export function repair(plan: Plan, trials: Trials, from?: Trial | Strategy): Attempt {
+  const strategy = from && 'duration' in from ? from : firstStrategy(seconds(plan.duration));
+  let current =
+    from && 'runs' in from
+      ? { strategy, candidate: candidateFor(plan, strategy), trial: from }
+      : attempt(plan, strategy, trials);
+  let held: Attempt | undefined;
+  for (let count = 0; count < MOST_TRIALS; count++) {
+    let next = nextStrategy(current);
+    if (!next) {
+      current = { ...current, trial: trials.confirm(current.trial) };
+      if (!current.trial.errors.length) return current;
+      next = nextStrategy(current);
+    }
+    if (!next) break;
+    if (!current.trial.errors.length) held = current;
+    const candidate = candidateFor(plan, next);
+    const same = JSON.stringify(candidate.plan) === JSON.stringify(current.candidate.plan);
+    current = { strategy: next, candidate, trial: same ? current.trial : trials.search(candidate.plan) };
+  }
+  const last = current.trial.errors.length && held ? held : current;
+  return { ...last, trial: trials.confirm(last.trial) };
+}
+
+/** Tries a variation on a strategy that holds, and keeps it if it holds too. */
+function vary(plan: Plan, best: Attempt, strategy: Strategy, trials: Trials): Attempt {
+  if (JSON.stringify(candidateFor(plan, strategy).plan) === JSON.stringify(best.candidate.plan))
+    return { ...best, strategy };
+  const varied = attempt(plan, strategy, trials);
+  const trial = trials.confirm(varied.trial);
+  return trial.errors.length ? best : { ...varied, trial };
+}
+
+/** Wins back the capacity that coarse moves gave up, then drops the steps that come after the work is done. */
+export function refine(plan: Plan, held: Attempt, trials: Trials): Attempt {
+  let best = held;
+  // Each share that holds is at most a fifth of the capacity below one that did not.
+  for (let round = 0, gap = 0.1; round < REFINEMENTS && held.strategy.utilization.size; round++, gap /= 2) {
+    const utilization = new Map(
+      [...best.strategy.utilization].map(([target, share]) => [target, Math.min(0.995, share + gap)]),
+    );
+    best = vary(plan, best, { ...best.strategy, utilization }, trials);
+  }
+  const { runs, model } = best.trial;
+  const staircases = best.strategy.staircases.map((staircase) => {
+    const limitedUntil = runs.flatMap(({ result }) =>
+      staircase.queues.map(
+        (queue) => entry(result.queues, queue).limitedBy.findLast(({ cause }) => cause !== 'demand')?.to ?? 0,
+      ),
+    );
+    const risingUntil = model.sources.map(({ queue, segments }) =>
+      staircase.queues.includes(queue) ? (segments.at(-1)?.from ?? 0) : 0,
+    );
+    return { ...staircase, needlessFrom: Math.max(...limitedUntil, ...risingUntil) };
+  });
+  return vary(plan, best, { ...best.strategy, staircases }, trials);
+}

@@ -1,0 +1,27 @@
+import { parsePlan } from '../plan/parse.ts';
+import type { Plan } from '../plan/schema.ts';
+import { explain } from './obstacle.ts';
+import { refine, repair } from './search.ts';
+import type { Solution } from './solution.ts';
+import { timingOf } from './timing.ts';
+import { Trials } from './trial.ts';
+
+/**
+ * The fastest plan found that holds under every profile, or under `off` if the plan says so. It changes only what an
+ * operator controls. A plan that already holds comes back as it is.
+ */
+export function solve(plan: Plan, { onProgress }: { onProgress?: (done: number) => void } = {}): Solution {
+  const trials = new Trials(onProgress);
+  const asGiven = trials.confirm(trials.search(plan));
+  if (!asGiven.errors.length) return { plan, changes: [], timing: null, simulations: trials.simulations };
+  const closest = repair(plan, trials, asGiven);
+  if (closest.trial.errors.length)
+    return { plan: null, ...explain(plan, closest, trials), simulations: trials.simulations };
+  const solved = refine(plan, closest, trials);
+  return {
+    plan: parsePlan(solved.candidate.plan),
+    changes: solved.candidate.changes,
+    timing: timingOf(solved),
+    simulations: trials.simulations,
+  };
+}

@@ -1,0 +1,57 @@
+/** Something that 500/50/5 judges, and that the rates of some queues drive. */
+export interface Subject {
+  /** Also how it is named to the user, as in "requests to mailer". */
+  name: string;
+  kind: 'creations' | 'dispatches' | 'requests';
+  /** Queue entries or, for requests, one target. */
+  indexes: number[];
+}
+
+/** Steps of `maxDispatchesPerSecond` that take a subject up by 50% every five minutes. */
+export interface Staircase {
+  subject: Subject;
+  at: number;
+  /** The subject's whole rate on the first step, and the part of it that comes from elsewhere. */
+  first: number;
+  others: number;
+  queues: number[];
+  /** Seconds added to each step's five minutes. */
+  holds: number[];
+  /** No step is needed from then on: the next one restores the full rate. */
+  needlessFrom?: number;
+  /** Set where the steps are for an autoscaler rather than for the rule. */
+  forScaleOut?: boolean;
+}
+
+/** What the search has decided so far. A candidate plan follows from this and the user's plan alone. */
+export interface Strategy {
+  duration: number;
+  /** Sets of queue entries whose traffic is spread to keep to the rule. */
+  paced: number[][];
+  /** 0 is as fast as the rule allows; each level above starts lower and climbs more slowly, to keep waits short. */
+  gentleness: number;
+  /** Queue entries whose limits are set: within what they had, raised to carry their traffic, or as high as is safe. */
+  sized: Map<number, 'within' | 'enough' | 'highest'>;
+  /** By target: the share of its capacity to use. */
+  utilization: Map<number, number>;
+  staircases: Staircase[];
+  /** By queue entry: how many times its retries have been made more patient. */
+  patience: Map<number, number>;
+  /** By queue entry: the longest backoff, where the tail of retries is what misses the finish. */
+  longestBackoff: Map<number, number>;
+  counts: Map<number, number>;
+  minInstances: Map<number, number>;
+}
+
+export const firstStrategy = (duration: number): Strategy => ({
+  duration,
+  paced: [],
+  gentleness: 0,
+  sized: new Map(),
+  utilization: new Map(),
+  staircases: [],
+  patience: new Map(),
+  longestBackoff: new Map(),
+  counts: new Map(),
+  minInstances: new Map(),
+});
