@@ -1,0 +1,11 @@
+import type { DiagnosedCause } from './schema.ts';
+
+export const CAUSE_NAMES: Readonly<Record<DiagnosedCause, string>> = {
+  demand: 'Low demand',
+  paused: 'Pause',
+  'cold-ramp': 'Cold ramp',
+  congestion: 'Congestion',
+  concurrency: 'Concurrency',
+  'rate-limit': 'Rate limit',
+  unknown: 'Unknown',
+};

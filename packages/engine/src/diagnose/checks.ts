@@ -1,0 +1,190 @@
+import { formatCount, formatDuration, formatNumber, formatRate, formatShare } from '../base/format.ts';
+import { coldRampTime, inFlightAt } from '../formulas/index.ts';
+import { cutsRate } from '../policy/governor.ts';
+import { type GovernorConstants, PROFILES } from '../policy/profiles.ts';
+import type { Cause } from '../result/schema.ts';
+import type { Failures, Reading, Subject } from './reading.ts';
+import type { Check, DiagnosedCause } from './schema.ts';
+import { MINUTE } from './telemetry.ts';
+import { THRESHOLDS } from './thresholds.ts';
+
+type Finding = Omit<Check, 'cause'>;
+
+const fits = (reason: string): Finding => ({ status: 'fits', reason });
+const ruledOut = (reason: string): Finding => ({ status: 'ruled-out', reason });
+const undecided = (reason: string): Finding => ({ status: 'undecided', reason });
+
+const NO_RATE = undecided('The dispatch rate is not known.');
+
+const cuts = (constants: GovernorConstants, { overload, serverError }: Failures, factor = 1): boolean =>
+  cutsRate(constants, overload * factor, serverError * factor);
+
+/** Whether any profile would slow a queue for these failures. */
+export const slowsQueue = (failures: Failures | undefined, factor = 1): boolean =>
+  failures !== undefined && Object.values(PROFILES).some((constants) => cuts(constants, failures, factor));
+
+/** A minute's mean hides a bad interval, whose share of failures may be this many times higher. */
+export const INTERVALS_A_MINUTE = MINUTE / PROFILES.typical.interval;
+
+/** The longest that a ramp to the configured rate takes, with two minutes for the metrics to show it. */
+export function longestRamp({ limits }: Subject, latency = 0): number {
+  const slowest = coldRampTime(PROFILES.slow, limits.maxDispatchesPerSecond) + 2 * MINUTE;
+  return Math.max(THRESHOLDS.rampSeconds, slowest) + 3 * latency;
+}
+
+export function describeFailures({ share, status }: Failures): string {
+  const http = status?.http ? `HTTP ${status.http}` : undefined;
+  const named = status?.name && http ? `${status.name} (${http})` : (status?.name ?? http);
+  return share ? `${formatShare(share)} of attempts fail${named ? `, mostly with ${named}` : ''}` : 'No attempts fail';
+}
+
+function paused(subject: Subject, { dispatchRate, stalled }: Reading): Finding {
+  if (subject.paused) return fits('The configuration says that the queue is paused.');
+  if (stalled) return fits('Nothing was dispatched, and the tasks that left afterwards had been due all along.');
+  if (dispatchRate === 0)
+    return undecided('Nothing is dispatched, yet the configuration does not say paused. It may be out of date.');
+  return ruledOut(dispatchRate ? 'Tasks are being dispatched.' : 'The configuration does not say paused.');
+}
+
+/** Fits when no due task is kept waiting. */
+export function checkDemand({ limits }: Subject, reading: Reading): Finding {
+  const { delay, depth, dispatchRate, createRate, latency } = reading;
+  const inFlight = Math.min(limits.maxConcurrentDispatches, inFlightAt(dispatchRate ?? 0, latency ?? 0));
+  const ordinaryDepth = 1.5 * inFlight + THRESHOLDS.waitingSeconds * (dispatchRate ?? 0) + 10;
+  const held = depth === undefined ? '' : formatCount(depth, 'task');
+  if (delay !== undefined && dispatchRate !== 0) {
+    if (delay > THRESHOLDS.waitingSeconds) return ruledOut(`Tasks start ${formatDuration(delay)} after they are due.`);
+    const notDue = (depth ?? 0) > ordinaryDepth ? ` The ${held} held are running, scheduled or waiting to retry.` : '';
+    return fits(`Tasks start ${formatDuration(delay)} after they are due, so nothing holds them back.${notDue}`);
+  }
+  if (depth !== undefined) {
+    if (dispatchRate === undefined && depth > 0) return undecided(`The queue holds ${held}, at an unknown rate.`);
+    if (depth <= ordinaryDepth) return fits(`The queue holds ${held}: no more than are running or about to start.`);
+    if (latency === undefined && depth <= limits.maxConcurrentDispatches && dispatchRate)
+      return undecided(`The queue holds ${held}, which could all be running if the handler is slow.`);
+    return ruledOut(`The queue holds ${held}, more than can be running.`);
+  }
+  if (createRate !== undefined && dispatchRate !== undefined && createRate > 1.1 * dispatchRate)
+    return ruledOut(`Tasks arrive at ${formatRate(createRate)} and leave at ${formatRate(dispatchRate)}.`);
+  return undecided('Neither the depth nor the delay is known, so it is not clear that any task is waiting.');
+}
+
+function rateLimit({ limits }: Subject, { dispatchRate, rateNoise = 0 }: Reading): Finding {
+  if (dispatchRate === undefined) return NO_RATE;
+  const limit = limits.maxDispatchesPerSecond;
+  const used = dispatchRate / limit;
+  const arithmetic = `${formatRate(dispatchRate)} is ${formatShare(used)} of the limit of ${formatRate(limit)}`;
+  if (used < THRESHOLDS.atRateLimit - 2 * rateNoise) return ruledOut(`${arithmetic}.`);
+  if (rateNoise > THRESHOLDS.noise) return undecided(`${arithmetic}, but that rests on very few log entries.`);
+  if (dispatchRate > limit * (THRESHOLDS.pastLimit + 2 * rateNoise) + limits.maxBurstSize / MINUTE)
+    return undecided(
+      `${arithmetic}, which cannot be: the configuration is out of date, or the rate is not per second.`,
+    );
+  return fits(`${arithmetic}.`);
+}
+
+function concurrency({ limits }: Subject, reading: Reading): Finding {
+  const { dispatchRate, latency, rateNoise = 0, latencyNoise = 0 } = reading;
+  const slots = limits.maxConcurrentDispatches;
+  if (dispatchRate === undefined) return NO_RATE;
+  if (latency === undefined) {
+    const needed = dispatchRate
+      ? ` The slots are full if an attempt takes ${formatDuration(slots / dispatchRate)}.`
+      : '';
+    return undecided(`The latency is not known.${needed}`);
+  }
+  const noise = Math.hypot(rateNoise, latencyNoise);
+  const inFlight = inFlightAt(dispatchRate, latency);
+  const product = `${formatRate(dispatchRate)} × ${formatDuration(latency)} keeps ${formatNumber(inFlight)}`;
+  const arithmetic = `${product} of ${formatCount(slots, 'slot')} busy`;
+  if (inFlight / slots < THRESHOLDS.atSlotLimit / (1 + 2 * noise)) return ruledOut(`${arithmetic}.`);
+  if (noise > THRESHOLDS.noise) return undecided(`${arithmetic}, but that rests on very few log entries.`);
+  if (inFlight / slots > THRESHOLDS.pastLimit + 2 * noise)
+    return undecided(
+      `${arithmetic}, which cannot be: the latency is not the mean, or the configuration is out of date.`,
+    );
+  const quotient = `${formatCount(slots, 'slot')} / ${formatDuration(latency)} = ${formatRate(slots / latency)}`;
+  return fits(`${quotient}, and the queue dispatches ${formatRate(dispatchRate)}.`);
+}
+
+function congestion(subject: Subject, { failures, cutAgo, trend }: Reading): Finding {
+  if (failures && slowsQueue(failures)) {
+    const which = failures.status ? '' : ' Their status is not known, so they are taken to be 429 or 503.';
+    return fits(`${describeFailures(failures)}, enough for Cloud Tasks to slow the whole queue.${which}`);
+  }
+  if (failures && trend === 'falling' && slowsQueue(failures, INTERVALS_A_MINUTE))
+    return fits(`${describeFailures(failures)}, and the rate fell as they did.`);
+  if (cutAgo !== undefined)
+    return fits(`Errors cut the rate ${formatDuration(cutAgo)} earlier, and it has not climbed back yet.`);
+  if (!failures) return undecided('The share of attempts that fail is not known.');
+  if (!failures.share) return ruledOut('No attempts fail.');
+  const harmless = subject.platform === 'appEngine' && failures.refused > failures.overload;
+  const why = failures.serverError
+    ? 'too few to slow the queue under any profile'
+    : `which does not slow ${harmless ? 'an App Engine queue' : 'a queue'}`;
+  return ruledOut(`${describeFailures(failures)}, ${why}.`);
+}
+
+function coldRamp(subject: Subject, { activeFor, trend, latency, dispatchRate, failures }: Reading): Finding {
+  if (dispatchRate === undefined) return NO_RATE;
+  const longest = longestRamp(subject, latency);
+  const young = activeFor !== undefined && activeFor <= longest;
+  const age = `The queue became active ${formatDuration(activeFor ?? 0)} earlier`;
+  if (slowsQueue(failures)) return (young ? undecided : ruledOut)('A cold ramp has no errors, and here attempts fail.');
+  if (young && dispatchRate === 0) return undecided(`${age}, but even a cold queue dispatches something.`);
+  if (trend === 'climbing') return fits(`${young ? `${age}, and its` : 'The'} rate climbs from minute to minute.`);
+  if (trend) return ruledOut('The rate is not climbing, as it does in a ramp.');
+  if (activeFor === undefined) return undecided('It is not known when the queue was created, resumed or last idle.');
+  const ramp = `a ramp to ${formatRate(subject.limits.maxDispatchesPerSecond)} may take ${formatDuration(longest)}`;
+  return young ? fits(`${age}, and ${ramp}.`) : ruledOut(`${age}, and ${ramp} at most.`);
+}
+
+/** What a cause that fits means for the ones still open. */
+const EXCLUDES: Partial<Record<Cause, { causes: Cause[]; reason: string }>> = {
+  paused: {
+    causes: ['demand', 'rate-limit', 'congestion', 'concurrency', 'cold-ramp'],
+    reason: 'A paused queue dispatches nothing, whatever else holds.',
+  },
+  demand: {
+    causes: ['paused', 'rate-limit', 'congestion', 'concurrency', 'cold-ramp'],
+    reason: 'No task is kept waiting.',
+  },
+  'rate-limit': {
+    causes: ['congestion', 'cold-ramp'],
+    reason: 'A throttled queue runs below its configured rate, and this one is at it.',
+  },
+  concurrency: { causes: ['cold-ramp'], reason: 'Every slot is busy, so a higher enforced rate would change nothing.' },
+};
+
+export interface Weighing {
+  cause: DiagnosedCause;
+  /** The diagnosed cause first. */
+  checks: Check[];
+}
+
+/** Tests a reading against each cause, in the manner of Google's guide, and names the first that fits. */
+export function weigh(subject: Subject, reading: Reading): Weighing {
+  const errors: Check = { cause: 'congestion', ...congestion(subject, reading) };
+  const slots: Check = { cause: 'concurrency', ...concurrency(subject, reading) };
+  // Full slots are measured, where the share of errors that slows a queue is a guess. Unknown errors get no such doubt.
+  const { failures } = reading;
+  const errorsLead = failures && slowsQueue(failures) && (!failures.status || cuts(PROFILES.typical, failures));
+  const checks: Check[] = [
+    { cause: 'paused', ...paused(subject, reading) },
+    { cause: 'demand', ...checkDemand(subject, reading) },
+    { cause: 'rate-limit', ...rateLimit(subject, reading) },
+    ...(errorsLead ? [errors, slots] : [slots, errors]),
+    { cause: 'cold-ramp', ...coldRamp(subject, reading) },
+  ];
+  const named = checks.find(({ status }) => status === 'fits');
+  if (!named) return { cause: 'unknown', checks };
+  const excluded = EXCLUDES[named.cause];
+  const others = checks
+    .filter((check) => check !== named)
+    .map((check) =>
+      excluded?.causes.includes(check.cause) && (check.status !== 'ruled-out' || named.cause === 'paused')
+        ? { ...check, ...ruledOut(excluded.reason) }
+        : check,
+    );
+  return { cause: named.cause, checks: [named, ...others] };
+}

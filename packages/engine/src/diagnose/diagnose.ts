@@ -1,0 +1,135 @@
+import { InputError, type Problem } from '../base/problem.ts';
+import { optionalSeconds } from '../plan/settings.ts';
+import { alertsFor } from './alerts.ts';
+import { CAUSE_NAMES } from './cause-names.ts';
+import { type Weighing, weigh } from './checks.ts';
+import { evidenceOf, telemetryNotes } from './evidence.ts';
+import { confirmation, fetchSteps } from './follow-up.ts';
+import { ceilingOf, focusOf, historyOf, type Moment, spansOf } from './history.ts';
+import { readingsOf } from './minutes.ts';
+import { planFromReading } from './observed-plan.ts';
+import { type Reading, type Subject, subjectOf, withTyped } from './reading.ts';
+import { remedyFor } from './remedy.ts';
+import { replayOf } from './replay.ts';
+import type { DiagnoseRequest, Diagnosis, Incident } from './schema.ts';
+import { formatUtc, MINUTE, mean, type Telemetry } from './telemetry.ts';
+import { DEFAULT_DRAIN_SECONDS } from './thresholds.ts';
+
+/** The creation rate that a fix must keep up with is the median of this many minutes, so that one batch is not it. */
+const ARRIVAL_MINUTES = 5;
+
+interface Past {
+  start: number;
+  moments: Moment[];
+  focus: number;
+  over: boolean;
+  /** The minute explained, with what it lacks taken from the minutes before it. */
+  reading: Reading;
+  notes: Problem[];
+}
+
+function pastOf(request: DiagnoseRequest, telemetry: Telemetry, subject: Subject): Past {
+  const { at, observed: { latency, dispatchRate } = {} } = request;
+  const start = telemetry.minutes[0]?.at ?? 0;
+  const readings = readingsOf(telemetry, subject).map((reading) => withTyped(reading, { latency }, subject.platform));
+  const asked = at === undefined ? undefined : Math.floor((at - start) / MINUTE);
+  if (asked !== undefined && !readings[asked])
+    throw new InputError({
+      path: 'at',
+      message: `The data runs from ${formatUtc(start)} to ${formatUtc(start + readings.length * MINUTE)}. Give a moment between them.`,
+    });
+  const moments = historyOf(subject, readings);
+  // Typed rates and a paused configuration describe the present.
+  const present = dispatchRate !== undefined || subject.paused ? moments.length - 1 : undefined;
+  const { index: focus, over } = focusOf(moments, asked ?? present);
+  const recent = readings.slice(Math.max(0, focus + 1 - ARRIVAL_MINUTES), focus + 1);
+  const arrivals = recent.flatMap(({ createRate }) => createRate ?? []).sort((a, b) => a - b);
+  const own = moments[focus]?.reading ?? {};
+  const reading = {
+    ...own,
+    createRate: mean([arrivals[(arrivals.length - 1) >> 1], arrivals[arrivals.length >> 1]]),
+    depth: own.depth ?? recent.findLast(({ depth }) => depth !== undefined)?.depth,
+  };
+  const notes = [...(telemetry.notes ?? []), ...telemetryNotes(telemetry, subject, readings)];
+  return { start, moments, focus, over, reading, notes };
+}
+
+function incidentOf({ start, moments }: Past, subject: Subject): Incident {
+  const series = (pick: (reading: Reading) => number | undefined): (number | null)[] =>
+    moments
+      .map(({ measured }) => pick(measured))
+      .map((value) => (value === undefined ? null : Number(value.toPrecision(7))));
+  return {
+    start,
+    limitedBy: spansOf(moments),
+    series: {
+      created: series(({ createRate }) => createRate),
+      dispatched: series(({ dispatchRate }) => dispatchRate),
+      failed: series(({ dispatchRate, failures }) => failures && dispatchRate && dispatchRate * failures.share),
+      ceiling: series((reading) => ceilingOf(subject, reading)),
+      depth: series(({ depth }) => depth),
+      delay: series(({ delay }) => delay),
+      latency: series(({ latency }) => latency),
+    },
+  };
+}
+
+function summaryOf({ cause, checks }: Weighing, { name }: Subject, certain: boolean, endedAt?: number): string {
+  const open = checks.filter((check) => check.cause !== cause && check.status !== 'ruled-out');
+  const openNames = open.map((check) => CAUSE_NAMES[check.cause].toLowerCase()).join(', ');
+  if (cause === 'unknown')
+    return open.length
+      ? `The data does not decide what limits ${name}. Still open: ${openNames}.`
+      : `No known cause fits ${name}. The tasks held may be scheduled for later, the configuration may have changed, or Cloud Tasks may be throttling it for earlier errors.`;
+  const verb = `${endedAt === undefined ? 'is' : 'was'}${certain ? '' : ' probably'}`;
+  const state = {
+    demand: 'keeping up',
+    paused: 'paused',
+    'cold-ramp': 'in its cold ramp',
+    congestion: 'slowed by congestion backoff',
+    concurrency: 'limited by concurrency',
+    'rate-limit': 'at its rate limit',
+  }[cause];
+  const when = endedAt === undefined ? '' : ` at ${formatUtc(endedAt)}`;
+  return `${name} ${verb} ${state}${when}. ${checks[0]?.reason}${open.length ? ` Not ruled out: ${openNames}.` : ''}`;
+}
+
+/** Names what holds a queue back, from its configuration and typed numbers, telemetry or both. */
+export function diagnose(request: DiagnoseRequest, onProgress?: (done: number) => void): Diagnosis {
+  const { observed = {}, telemetry, targetLimit } = request;
+  const subject = subjectOf(request);
+  const past = telemetry && pastOf(request, telemetry, subject);
+  const reading = withTyped(past?.reading ?? {}, observed, subject.platform);
+  const weighing = weigh(past?.over ? { ...subject, paused: false } : subject, reading);
+  const { cause, checks } = weighing;
+  // A pause that is only inferred from a stall could also be a fault of the service.
+  const doubted = telemetry?.pagesMissing || (cause === 'paused' && !subject.paused);
+  const certain = cause !== 'unknown' && !doubted && checks.slice(1).every(({ status }) => status === 'ruled-out');
+  const at = past && past.start + past.focus * MINUTE;
+  const goal = { drainIn: optionalSeconds(request.drainIn) ?? DEFAULT_DRAIN_SECONDS, targetLimit };
+  const { fix, drain } = remedyFor(cause, subject, reading, goal);
+  if (at !== undefined && past?.over)
+    fix?.cautions.unshift(
+      `This is for ${formatUtc(at)}. The queue had moved on by the end of the data, so check that it is still needed.`,
+    );
+  const replayed = past && replayOf(request, subject, past, onProgress);
+  const plannable = reading.depth !== undefined || reading.createRate !== undefined;
+  return {
+    cause,
+    certain,
+    summary: summaryOf(weighing, subject, certain, past?.over ? at : undefined),
+    queue: subject.name,
+    at,
+    evidence: evidenceOf(request, subject, reading),
+    checks,
+    fix,
+    drain,
+    confirm: confirmation(cause, subject, reading),
+    alerts: alertsFor(subject),
+    fetch: fetchSteps(subject, reading, cause, certain),
+    incident: past && incidentOf(past, subject),
+    plan: replayed?.plan ?? (plannable ? planFromReading(request, subject, reading, cause) : undefined),
+    replay: replayed?.replay,
+    notes: past?.notes ?? [],
+  };
+}

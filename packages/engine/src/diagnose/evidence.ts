@@ -1,0 +1,63 @@
+import { formatCount, formatDuration, formatNumber, formatRate } from '../base/format.ts';
+import type { Problem } from '../base/problem.ts';
+import { DEPTH_METRIC_CAP } from '../formulas/index.ts';
+import { describeFailures } from './checks.ts';
+import { sourcesOf } from './minutes.ts';
+import type { Reading, Subject } from './reading.ts';
+import type { DiagnoseRequest, Diagnosis, Observed } from './schema.ts';
+import { formatUtc, MINUTE, type Telemetry } from './telemetry.ts';
+
+/** The numbers that the diagnosis rests on, each with where it came from. */
+export function evidenceOf(request: DiagnoseRequest, subject: Subject, reading: Reading): Diagnosis['evidence'] {
+  const { observed = {}, telemetry } = request;
+  const sources = telemetry && sourcesOf(telemetry, subject);
+  const attempts = sources?.attempts === 'log' ? 'log' : 'queue/task_attempt_count';
+  const created = { metric: 'api/request_count', log: 'log', depth: 'depth and attempts' }[sources?.created ?? 'depth'];
+  const delays = telemetry?.minutes.some(({ delay }) => delay !== undefined) ? 'queue/task_attempt_delays' : 'log';
+  const row = <Value>(
+    label: string,
+    value: Value | undefined,
+    show: (value: Value) => string,
+    source: string,
+    typed?: keyof Observed,
+  ): Diagnosis['evidence'] =>
+    value === undefined
+      ? []
+      : [{ label, value: show(value), source: typed && observed[typed] !== undefined ? 'typed' : source }];
+  const depth = (tasks: number): string =>
+    `${formatCount(tasks, 'task')}${tasks === DEPTH_METRIC_CAP ? ' or more' : ''}`;
+  return [
+    ...row('Rate limit', subject.limits.maxDispatchesPerSecond, formatRate, 'configuration'),
+    ...row('Slots', subject.limits.maxConcurrentDispatches, formatNumber, 'configuration'),
+    ...row('Dispatching', reading.dispatchRate, formatRate, attempts, 'dispatchRate'),
+    ...row('Arriving', reading.createRate, formatRate, created, 'createRate'),
+    ...row('Mean latency', reading.latency, formatDuration, 'log', 'latency'),
+    ...row('Errors', reading.failures, describeFailures, attempts, 'errorShare'),
+    ...row('Depth', reading.depth, depth, 'queue/depth', 'depth'),
+    ...row('Delay', reading.delay, formatDuration, delays),
+    ...row('Active for', reading.activeFor, formatDuration, attempts, 'activeFor'),
+  ];
+}
+
+/** What limits the telemetry's worth, beyond what its readers noted. */
+export function telemetryNotes(telemetry: Telemetry, subject: Subject, readings: Reading[]): Problem[] {
+  const { attempts, failuresOnly } = sourcesOf(telemetry, subject);
+  const { samplingRatio } = subject;
+  const rated = readings.map(({ dispatchRate }) => dispatchRate !== undefined);
+  const inner = rated.slice(rated.indexOf(true), rated.lastIndexOf(true));
+  const gaps = inner.filter((known) => !known).length;
+  const firstGap = (telemetry.minutes[0]?.at ?? 0) + rated.indexOf(false, rated.indexOf(true)) * MINUTE;
+  const messages = [
+    failuresOnly &&
+      'The log holds failures only, as a filter on status!="OK" leaves it, so it shows neither the rate nor the share that fails.',
+    attempts === 'log' &&
+      (samplingRatio
+        ? `Rates are counts of log entries divided by the sampling ratio of ${samplingRatio}. They are too low if the export was filtered.`
+        : 'The configuration has no sampling ratio, so the log gives latency and errors but no rates.'),
+    gaps > 0 &&
+      `Attempts are missing for ${formatCount(gaps, 'minute')}, first at ${formatUtc(firstGap)}. They are left as unknown, not taken as 0.`,
+    readings.some(({ depth }) => depth === DEPTH_METRIC_CAP) &&
+      `queue/depth stops at ${formatNumber(DEPTH_METRIC_CAP)}, so the real backlog may be much larger.`,
+  ];
+  return messages.flatMap((message) => (message ? [{ message }] : []));
+}

@@ -1,0 +1,167 @@
+import { throughputOf } from '../formulas/index.ts';
+import { checkDemand, INTERVALS_A_MINUTE, longestRamp, slowsQueue, weigh } from './checks.ts';
+import type { Reading, Subject } from './reading.ts';
+import type { DiagnosedCause, Incident } from './schema.ts';
+import { MINUTE, sum } from './telemetry.ts';
+import { THRESHOLDS } from './thresholds.ts';
+
+export interface Moment {
+  measured: Reading;
+  /** The same, but with a burst's rate while it lasted in place of the minute's mean. */
+  reading: Reading;
+  cause: DiagnosedCause;
+  /** Its own numbers decide nothing, so it has the cause of the minute beside it. */
+  borrowed: boolean;
+}
+
+/** Monitoring shows attempts up to three minutes late, so the newest points may be missing. */
+const LAG_MINUTES = 4;
+
+export const ceilingOf = ({ limits }: Subject, { latency }: Reading): number =>
+  latency ? throughputOf(limits, latency).rate : limits.maxDispatchesPerSecond;
+
+/** Whether tasks were waiting when the minute ended. Without the depth, the next minute's delay tells. */
+function endsWaiting(subject: Subject, readings: Reading[], i: number): boolean {
+  const reading = readings[i];
+  if (!reading) return false;
+  const byDelay = readings[i + 1]?.delay;
+  if (byDelay !== undefined && byDelay <= THRESHOLDS.waitingSeconds) return false;
+  if (reading.depth === undefined) return (byDelay ?? reading.delay ?? 0) > THRESHOLDS.waitingSeconds;
+  return checkDemand(subject, { ...reading, delay: undefined }).status !== 'fits';
+}
+
+function trendOf(before: Reading | undefined, after: Reading | undefined): Reading['trend'] {
+  if (before?.dispatchRate === undefined || after?.dispatchRate === undefined) return undefined;
+  const margin = 1 + THRESHOLDS.trend + 2 * Math.hypot(before.rateNoise ?? 0, after.rateNoise ?? 0);
+  if (after.dispatchRate > before.dispatchRate * margin) return 'climbing';
+  return after.dispatchRate * margin < before.dispatchRate ? 'falling' : 'level';
+}
+
+/** Whether attempts at this rate would have left a trace in so many minutes. A slow or thinly logged queue may not. */
+function wouldShow({ dispatchRate = 0, rateNoise }: Reading, minutes: number): boolean {
+  const seenAMinute = rateNoise ? rateNoise ** -2 : dispatchRate * MINUTE;
+  return seenAMinute * minutes >= 5;
+}
+
+/** A run of minutes with no attempt is a stall if the tasks that left next had waited through it, or the queue is paused. */
+function markStalls(subject: Subject, readings: Reading[]): void {
+  for (let end = readings.length; end > 0; end--) {
+    let first = end;
+    while (readings[first - 1]?.dispatchRate === 0) first--;
+    if (first === end) continue;
+    const after = readings[end];
+    for (const [i, reading] of readings.slice(first, end).entries()) {
+      const slow = (reading.latency ?? 0) > MINUTE / 2;
+      // Without the depth, one silent minute may be the start of a ramp that sampling missed.
+      const shortest = reading.depth === undefined ? 2 : 1;
+      const waited =
+        !slow && reading.depth !== 0 && (after?.delay ?? 0) >= Math.max(shortest, end - first - i) * MINUTE;
+      reading.stalled = after?.dispatchRate === undefined ? subject.paused : waited && wouldShow(after, end - first);
+    }
+    end = first + 1;
+  }
+}
+
+/** Adds to each reading what the minutes around it show: the queue's age, its trend, and earlier cuts. */
+function addContext(subject: Subject, readings: Reading[], whole: boolean[]): void {
+  let activeSince: number | undefined;
+  let cutAt: number | undefined;
+  for (const [i, reading] of readings.entries()) {
+    const [before, after] = [readings[i - 1], readings[i + 1]];
+    if (reading.dispatchRate === 0) [activeSince, cutAt] = [i + 1, undefined];
+    else if (activeSince !== undefined) reading.activeFor = (i + 1 - activeSince) * MINUTE;
+    const since = trendOf(before, reading);
+    // A minute that a backlog filled only in part has a low mean, which would make the next look like a climb.
+    if (whole[i] && whole[i - 1]) reading.trend = since;
+    else if (whole[i] && whole[i + 1]) reading.trend = trendOf(reading, after);
+    else if (whole[i] && since !== 'climbing') reading.trend = since;
+    const recovered = (reading.dispatchRate ?? 0) >= THRESHOLDS.atRateLimit * ceilingOf(subject, reading);
+    const expired = cutAt !== undefined && (i - cutAt) * MINUTE > longestRamp(subject, reading.latency);
+    if (slowsQueue(reading.failures, since === 'climbing' ? 1 : INTERVALS_A_MINUTE) && !recovered) cutAt = i;
+    else if (recovered || expired) cutAt = undefined;
+    if (cutAt !== undefined && cutAt < i) reading.cutAgo = (i - cutAt) * MINUTE;
+  }
+}
+
+/**
+ * A backlog that came and went within a minute leaves a low mean rate. N tasks that waited d on average left at
+ * N / 2d, so the delay tells a burst at a limit from a slow start.
+ */
+function burstRate(subject: Subject, reading: Reading): number | undefined {
+  const { dispatchRate, delay } = reading;
+  if (!dispatchRate || !delay || delay > MINUTE) return undefined;
+  const rate = (dispatchRate * MINUTE) / (2 * delay);
+  const share = rate / ceilingOf(subject, reading);
+  return share > 0.75 && share < 1.5 ? ceilingOf(subject, reading) : share <= 0.5 ? dispatchRate : undefined;
+}
+
+/** The cause in each minute. */
+export function historyOf(subject: Subject, readings: Reading[]): Moment[] {
+  const waiting = readings.map((_, i) => endsWaiting(subject, readings, i));
+  const whole = waiting.map((ends, i) => ends && (waiting[i - 1] ?? true) && readings[i - 1]?.dispatchRate !== 0);
+  markStalls(subject, readings);
+  addContext(subject, readings, whole);
+  const running = { ...subject, paused: false };
+  const moments = readings.map((reading, i): Moment => {
+    const { cause } = weigh(running, reading);
+    if (whole[i] || (cause !== 'cold-ramp' && cause !== 'unknown'))
+      return { measured: reading, reading, cause, borrowed: false };
+    const rate = waiting[i - 1] ? undefined : burstRate(subject, reading);
+    if (rate === undefined)
+      return { measured: reading, reading, cause: 'unknown', borrowed: reading.dispatchRate !== undefined };
+    const burst = { ...reading, dispatchRate: rate };
+    const found = weigh(running, burst).cause;
+    return { measured: reading, reading: burst, cause: found, borrowed: found === 'unknown' };
+  });
+  const borrow = (moment: Moment, from: Moment | undefined): void => {
+    if (moment.borrowed && moment.cause === 'unknown' && from && from.cause !== 'demand' && from.cause !== 'paused')
+      moment.cause = from.cause;
+  };
+  for (const [i, moment] of moments.entries()) if (waiting[i - 1]) borrow(moment, moments[i - 1]);
+  for (const [i, moment] of moments.entries()) if (waiting[i]) borrow(moment, moments[i + 1]);
+  return moments;
+}
+
+export function spansOf(moments: Moment[]): Incident['limitedBy'] {
+  const spans: Incident['limitedBy'] = [];
+  for (const [i, { cause }] of moments.entries()) {
+    const last = spans.at(-1);
+    if (last?.cause === cause) last.to += MINUTE;
+    else spans.push({ from: i * MINUTE, to: (i + 1) * MINUTE, cause });
+  }
+  return spans;
+}
+
+export interface Focus {
+  index: number;
+  /** The queue had left this state by the end of the data. */
+  over: boolean;
+}
+
+/** The minute to explain: the one asked for, the latest if the queue is held back then, else the main incident's last. */
+export function focusOf(moments: Moment[], asked?: number): Focus {
+  const ownLast = (cause: DiagnosedCause, upTo: number): number =>
+    moments.findLastIndex((moment, i) => i <= upTo && moment.cause === cause && !moment.borrowed);
+  const measured = moments.findLastIndex(({ reading }) => reading.dispatchRate !== undefined);
+  const decided = moments.findLastIndex(({ cause }) => cause !== 'unknown');
+  const lastMeasured = measured >= 0 && measured >= moments.length - 1 - LAG_MINUTES ? measured : moments.length - 1;
+  const end = decided >= 0 && decided >= lastMeasured - 1 ? Math.min(decided, lastMeasured) : lastMeasured;
+  const focusAt = (index: number): Focus => {
+    const { cause = 'unknown', borrowed } = moments[index] ?? {};
+    const own = borrowed && moments[index - 1]?.cause === cause ? ownLast(cause, index) : index;
+    const next = borrowed && own === index && moments[index + 1]?.cause === cause ? index + 1 : own;
+    return {
+      index: next < 0 ? index : next,
+      over: moments.slice(index, end + 1).some((later) => later.cause !== cause),
+    };
+  };
+  if (asked !== undefined) return focusAt(asked);
+  if (moments[end]?.cause !== 'demand') return focusAt(end);
+  const limited = moments.filter(({ cause, reading }) =>
+    cause === 'unknown' ? (reading.delay ?? 0) > THRESHOLDS.waitingSeconds && reading.dispatchRate : cause !== 'demand',
+  );
+  const minutesOf = (cause: DiagnosedCause): number => sum(limited.map((moment) => Number(moment.cause === cause)));
+  const [main] = [...new Set(limited.map(({ cause }) => cause))].sort((a, b) => minutesOf(b) - minutesOf(a));
+  const last = limited.findLast(({ cause }) => cause === main);
+  return focusAt(last ? moments.indexOf(last) : end);
+}

@@ -1,0 +1,19 @@
+export { CAUSE_NAMES } from './cause-names.ts';
+export { diagnose } from './diagnose.ts';
+export { DIAGNOSE_LIMITS } from './limits.ts';
+export { exportCommands, pickQueue, type QueueConfig, realQueueNames } from './pick-queue.ts';
+export { readTelemetry, type TelemetryFile } from './read/read-telemetry.ts';
+export { CSV_VALUES, type ReadOptions } from './read/scope.ts';
+export {
+  type DiagnosedCause,
+  type DiagnoseRequest,
+  type Diagnosis,
+  diagnoseRequestSchema,
+  diagnosisSchema,
+  type Incident,
+  type Observed,
+  parseDiagnoseRequest,
+  type Replay,
+  type Step,
+} from './schema.ts';
+export { formatUtc, MINUTE, type Telemetry } from './telemetry.ts';

@@ -1,0 +1,117 @@
+import { formatCount } from '../../base/format.ts';
+import { InputError, type Problem } from '../../base/problem.ts';
+import type { Platform } from '../../policy/status.ts';
+import { DIAGNOSE_LIMITS } from '../limits.ts';
+import { formatUtc, MINUTE } from '../telemetry.ts';
+
+export const CSV_VALUES = ['rates', 'counts'] as const;
+
+export interface ReadOptions {
+  queue: string;
+  project?: string;
+  location?: string;
+  /** Whether a CSV file's attempts and creations are per second or per row, for files that do not show it. */
+  csvValues?: (typeof CSV_VALUES)[number];
+}
+
+interface Origin {
+  queue?: string;
+  project?: string;
+  location?: string;
+  targetType?: string;
+}
+
+const NAMES_LISTED = 8;
+
+/** Counts what was left out, remembering the first few names. */
+class Omissions {
+  count = 0;
+  private readonly names = new Set<string>();
+
+  add(name: string): void {
+    this.count++;
+    if (this.names.size <= NAMES_LISTED) this.names.add(name.slice(0, 200));
+  }
+
+  list(): string {
+    const names = [...this.names];
+    return names.slice(0, NAMES_LISTED).sort().join(', ') + (names.length > NAMES_LISTED ? ' and more' : '');
+  }
+}
+
+/** Which queue and which minutes the readers keep, and the account of everything that they leave out. */
+export class Scope {
+  file = '';
+  platform: Platform | undefined;
+  readonly otherMetrics = new Omissions();
+  private readonly otherQueues = new Omissions();
+  private readonly said = new Map<string, Problem>();
+  private readonly home: Pick<Origin, 'project' | 'location'> = {};
+  private first = Number.POSITIVE_INFINITY;
+  private last = Number.NEGATIVE_INFINITY;
+
+  constructor(readonly options: ReadOptions) {}
+
+  note(message: string): void {
+    this.said.set(`${this.file}\n${message}`, { file: this.file, message });
+  }
+
+  admits(origin: Origin): boolean {
+    const { queue, project, location } = origin;
+    if (queue && queue !== this.options.queue) {
+      this.otherQueues.add(queue);
+      return false;
+    }
+    if (!queue) this.note(`The data names no queue, so it was taken to be that of ${this.options.queue} alone.`);
+    for (const part of ['project', 'location'] as const) {
+      const found = origin[part];
+      if (!found) continue;
+      if (found !== (this.options[part] ?? found)) {
+        this.otherQueues.add(`${queue ?? 'a queue'} in ${[project, location].filter(Boolean).join('/')}`);
+        return false;
+      }
+      this.home[part] ??= found;
+      if (found !== this.home[part])
+        throw new InputError(
+          `There are queues named ${this.options.queue} in both ${this.home[part]} and ${found}. Give a configuration that has the queue's full name, or export one ${part} only.`,
+        );
+    }
+    if (origin.targetType) this.platform = /app.?engine/i.test(origin.targetType) ? 'appEngine' : 'http';
+    return true;
+  }
+
+  /** Takes the start of a minute that is about to be kept. */
+  cover(at: number): void {
+    this.first = Math.min(this.first, at);
+    this.last = Math.max(this.last, at);
+    if (this.last - this.first >= DIAGNOSE_LIMITS.minutes * MINUTE)
+      throw new InputError(
+        `The data runs from ${formatUtc(this.first)} to ${formatUtc(this.last)}, past the limit of ${DIAGNOSE_LIMITS.minutes / 1440} days. Export the hours around one incident, the same for every file.`,
+      );
+  }
+
+  notes(): Problem[] {
+    const leftOut = (omissions: Omissions, what: string): Problem[] =>
+      omissions.count
+        ? [{ message: `Left out ${formatCount(omissions.count, 'record')} of ${what}: ${omissions.list()}.` }]
+        : [];
+    return [
+      ...this.said.values(),
+      ...leftOut(this.otherQueues, 'other queues'),
+      ...leftOut(this.otherMetrics, 'other metrics or logs'),
+    ];
+  }
+}
+
+/** A status name as the reduction keeps it: Monitoring writes `ok` where Logging writes `OK`. */
+export function statusKey(name: string): string {
+  const key = name
+    .trim()
+    .toUpperCase()
+    .replace(/[\s-]+/g, '_');
+  if (!/^[A-Z][A-Z_]{1,39}$/.test(key))
+    throw new InputError(
+      `"${name.slice(0, 60)}" is not a status name such as OK or UNAVAILABLE. Export the data again.`,
+    );
+  return key;
+}

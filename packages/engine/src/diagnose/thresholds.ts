@@ -1,0 +1,25 @@
+/** Where the diagnosis draws its lines. None is Google's; each leaves room for numbers read off a chart. */
+export const THRESHOLDS = {
+  /** A queue this close to a limit is at it. */
+  atRateLimit: 0.93,
+  atSlotLimit: 0.87,
+  /** This far past a limit, the numbers contradict the configuration. */
+  pastLimit: 1.5,
+  /** Tasks that start this many seconds late on average are waiting. */
+  waitingSeconds: 2,
+  /** Two minutes' rates differ when one is this much above the other. */
+  trend: 0.08,
+  /** Google says that high rates take "several minutes", so a ramp is never ruled out sooner than this. */
+  rampSeconds: 600,
+  /** Above this share of 429, 503 or failures of unknown status, no limit is raised. */
+  refusing: 0.001,
+  /** Above this share of failures, the target is down. */
+  outage: 0.9,
+  /** Log entries pooled for one minute's latency, from this many minutes either side at most. */
+  latencySamples: 60,
+  poolMinutes: 15,
+  /** Sampling noise above this leaves a cause undecided. */
+  noise: 0.25,
+} as const;
+
+export const DEFAULT_DRAIN_SECONDS = 1800;
