@@ -29,7 +29,7 @@ interface PlanStore extends Revision {
   /** Takes YAML as typed, with what reading it gave. */
   editText(text: string, reading: Plan | Problem[]): void;
   /** Changes the open plan as a whole. */
-  replace(plan: Plan): void;
+  replace(plan: Plan, mergeKey?: string): void;
   /** Turns to another plan, leaving this one as it is saved. */
   open(plan: Plan, origin?: Partial<Revision>): void;
   undo(): void;
@@ -92,7 +92,7 @@ export const usePlan = create<PlanStore>((set, get) => {
         Array.isArray(reading) ? { text, problems: reading } : { text, draft: reading, plan: reading, problems: [] },
         'text',
       ),
-    replace: (plan) => commit(checked(plan)),
+    replace: (plan, mergeKey) => commit(checked(plan), mergeKey),
     open: (plan, origin) => commit({ ...checked(plan), documentId: newDocumentId(), ...origin }),
     undo: () => travel('past', 'future'),
     redo: () => travel('future', 'past'),

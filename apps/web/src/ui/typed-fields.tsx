@@ -15,13 +15,28 @@ interface TypedFieldProps<Value> extends FieldProps {
   /** In the value's own terms: seconds for a duration, 0 to 1 for a share. */
   min?: number;
   max?: number;
+  /** Says what is wrong with a value that reads well but will not do. */
+  check?: (value: Value) => string | undefined;
   disabled?: boolean;
   /** Above 1, the field takes several lines. */
   rows?: number;
 }
 
 export function TypedField<Value>(props: TypedFieldProps<Value> & { notation: Notation<Value> }): ReactElement {
-  const { notation, value, onChange, onUnreadable, fallback, min, max, disabled, rows = 1, error, ...field } = props;
+  const {
+    notation,
+    value,
+    onChange,
+    onUnreadable,
+    fallback,
+    min,
+    max,
+    check,
+    disabled,
+    rows = 1,
+    error,
+    ...field
+  } = props;
   const [typed, setTyped] = useTypedText(value);
   const spell = (shown: Value | string | undefined): string =>
     shown === undefined ? '' : typeof shown === 'string' ? shown : notation.write(shown);
@@ -31,7 +46,7 @@ export function TypedField<Value>(props: TypedFieldProps<Value> & { notation: No
     if (read === undefined) return notation.advice;
     const size = notation.size?.(read) ?? 0;
     if (min !== undefined && size < min) return `Must be at least ${spell(min as Value)}.`;
-    return max !== undefined && size > max ? `Must be at most ${spell(max as Value)}.` : undefined;
+    return max !== undefined && size > max ? `Must be at most ${spell(max as Value)}.` : check?.(read);
   };
   const text = typed ?? spell(value);
   const fault = faultIn(text);

@@ -1,0 +1,172 @@
+import { formatCount, type Plan, valueAt } from '@rampwise/engine';
+import { Plus, X } from 'lucide-react';
+import { type ReactElement, useState } from 'react';
+import { usePlan } from '../../state/plan-store.ts';
+import { Button, IconButton } from '../../ui/button.tsx';
+import { ChoiceField } from '../../ui/choice-fields.tsx';
+import {
+  CheckControl,
+  ChecksControl,
+  ChoiceControl,
+  type ControlProps,
+  IdControl,
+  Line,
+  TypedControl,
+  UNCHANGED,
+} from './controls.tsx';
+import { Fold } from './fold.tsx';
+import {
+  fieldPaths,
+  type GroupSpec,
+  isWithin,
+  join,
+  type KindSpec,
+  kindAt,
+  type ListSpec,
+  type Place,
+  type Spec,
+} from './spec.ts';
+import { useReveal } from './use-field.ts';
+
+/** These mean the same in every kind that has them, so they survive a change of kind. */
+const CARRIED = ['queue', 'at', 'from', 'until', 'note', 'part', 'arrivals', 'retryConfig', 'scheduleDelay'];
+
+function withKind(spec: KindSpec, kind: string, path: string): object | undefined {
+  const { draft, plan } = usePlan.getState();
+  const chosen = spec.kinds[kind];
+  if (!chosen) return undefined;
+  const paths = fieldPaths(chosen.fields, draft, path);
+  const carried = CARRIED.filter((key) => paths.some((field) => isWithin(field, join(path, key))))
+    .map((key) => [key, valueAt(draft, join(path, key))])
+    .filter(([, value]) => value !== undefined);
+  return { kind, ...chosen.start({ ...draft, duration: plan.duration }), ...Object.fromEntries(carried) };
+}
+
+function KindControl({ spec, place }: ControlProps<KindSpec>): ReactElement {
+  const path = join(place.path, spec.key);
+  const given = usePlan(({ draft }) => valueAt(draft, path) !== undefined);
+  const kind = usePlan(({ draft }) => (place.patch && !given ? '' : kindAt(spec, draft, path)));
+  const options = Object.entries(spec.kinds).map(([value, { label }]) => ({ value, label }));
+  const seed = given ? undefined : { path, value: spec.fallback };
+  return (
+    <>
+      <Line path={join(path, 'kind')}>
+        <ChoiceField
+          label={spec.label}
+          value={kind}
+          options={place.patch ? [{ value: '', label: UNCHANGED }, ...options] : options}
+          onChange={(next) => usePlan.getState().edit([{ path, value: withKind(spec, next, path) }])}
+        />
+      </Line>
+      <Form key={kind} specs={spec.kinds[kind]?.fields ?? []} place={{ path, index: place.index, seed }} />
+    </>
+  );
+}
+
+function ListControl({ spec, place }: ControlProps<ListSpec>): ReactElement {
+  const path = join(place.path, spec.key);
+  const length = usePlan(({ draft }) => (valueAt(draft, path) as unknown[] | undefined)?.length ?? 0);
+  const error = usePlan(({ problems }) => problems.find((problem) => problem.path === path)?.message);
+  const { edit } = usePlan.getState();
+  const noun = spec.label.toLowerCase();
+  const rows = Array.from({ length }, (_, i) => `${path}[${i}]`);
+  return (
+    <Line path={path} wide>
+      {rows.map((row, i) => (
+        <fieldset key={row} className="form-item" aria-label={`${spec.label} ${i + 1}`}>
+          <div className="row spread muted">
+            {spec.label} {i + 1}
+            <IconButton
+              small
+              label={`Remove ${noun} ${i + 1}`}
+              icon={X}
+              onClick={() => edit([{ path: length > 1 ? row : path }])}
+            />
+          </div>
+          <Form specs={spec.fields} place={{ path: row, index: place.index }} />
+        </fieldset>
+      ))}
+      <Button
+        small
+        icon={Plus}
+        onClick={() => edit([{ path: `${path}[]`, value: spec.start(usePlan.getState().draft, place.index) }])}
+      >
+        Add a {noun}
+      </Button>
+      <div className="field-notes">
+        {error && <span className="field-error">{error}</span>}
+        {spec.flag && <code>{spec.flag}</code>}
+        {spec.hint}
+      </div>
+    </Line>
+  );
+}
+
+/** Fields under a heading of their own, which opens when one of them is to be revealed. */
+export function Group({
+  spec,
+  place,
+  level = 'group',
+}: ControlProps<GroupSpec> & { level?: 'section' | 'group' }): ReactElement {
+  const inner = { ...place, path: join(place.path, spec.key), patch: spec.patch ?? place.patch };
+  const paths = (draft: Plan): string[] => fieldPaths(spec.fields, draft, inner.path);
+  const invalid = usePlan(({ draft, problems }) =>
+    problems.some(({ path = '' }) => paths(draft).some((field) => isWithin(path, field))),
+  );
+  const summary = usePlan(({ draft, plan }) => {
+    if (spec.summary) return spec.summary(plan, place.index);
+    const count = paths(draft).filter((path) => valueAt(draft, path) !== undefined).length;
+    return count ? formatCount(count, 'setting') : undefined;
+  });
+  const [open, setOpen] = useState(false);
+  const reveal = useReveal();
+  // Asked for a whole entry, the form shows that entry without unfolding every group in it.
+  const wanted = (field: string): boolean =>
+    reveal !== null && reveal !== place.path && (isWithin(reveal, field) || isWithin(field, reveal));
+  if (!open && reveal && paths(usePlan.getState().draft).some(wanted)) setOpen(true);
+  const form = <Form specs={spec.fields} place={inner} />;
+  if (!spec.label) return form;
+  return (
+    <Fold
+      {...{ level, summary, open }}
+      title={spec.label}
+      trouble={invalid ? 'fail' : undefined}
+      onToggle={() => setOpen(!open)}
+    >
+      {form}
+    </Fold>
+  );
+}
+
+function Note({ spec: { text }, place }: ControlProps<Spec & { type: 'note' }>): ReactElement | null {
+  const words = usePlan(({ plan }) => (typeof text === 'string' ? text : text(plan, place.index)));
+  return words ? <p className="form-note">{words}</p> : null;
+}
+
+function Control({ spec, place }: ControlProps<Spec>): ReactElement {
+  switch (spec.type) {
+    case 'choice':
+      return <ChoiceControl spec={spec} place={place} />;
+    case 'check':
+      return <CheckControl spec={spec} place={place} />;
+    case 'checks':
+      return <ChecksControl spec={spec} place={place} />;
+    case 'id':
+      return <IdControl spec={spec} place={place} />;
+    case 'kind':
+      return <KindControl spec={spec} place={place} />;
+    case 'list':
+      return <ListControl spec={spec} place={place} />;
+    case 'group':
+      return <Group spec={spec} place={place} />;
+    case 'note':
+      return <Note spec={spec} place={place} />;
+    default:
+      return <TypedControl spec={spec} place={place} />;
+  }
+}
+
+/** Shows a field table at one place in the plan. */
+export function Form({ specs, place }: { specs: readonly Spec[]; place: Place }): ReactElement[] {
+  return specs.map((spec, i) => <Control key={('label' in spec && spec.label) || i} spec={spec} place={place} />);
+}

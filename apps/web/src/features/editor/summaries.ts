@@ -1,0 +1,107 @@
+import {
+  type Duration,
+  formatCount,
+  formatNumber,
+  formatRate,
+  formatShare,
+  type Plan,
+  type PlanEvent,
+  type PlanQueue,
+  type PlanTarget,
+  type PlanTraffic,
+  rateLimitsOf,
+} from '@rampwise/engine';
+import { DURATION_NOTATION } from '../../ui/notation.ts';
+import { PRESETS, presetOf } from './tables/target.ts';
+
+const time = (value: Duration): string => DURATION_NOTATION.write(value);
+const listed = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(' · ');
+
+export function queueSummary(queue: PlanQueue): string {
+  const { count = 1 } = queue;
+  const { maxDispatchesPerSecond, maxConcurrentDispatches } = rateLimitsOf(queue);
+  return listed(
+    `${count > 1 ? `${formatNumber(count)} × ` : ''}${formatRate(maxDispatchesPerSecond)}`,
+    `${formatNumber(maxConcurrentDispatches)} concurrent`,
+    queue.start,
+  );
+}
+
+function latencySummary({ latency }: PlanTarget): string {
+  if (!latency) return 'latency assumed';
+  if (latency.kind === 'percentiles') return `p50 ${time(latency.p50)}`;
+  return time(latency.kind === 'constant' ? latency.value : latency.mean);
+}
+
+function capacitySummary(target: PlanTarget): string {
+  const { capacity } = target;
+  switch (capacity?.kind) {
+    case 'autoscaled':
+      return `${PRESETS[presetOf(target)].label}, ${formatNumber(capacity.maxInstances)} × ${capacity.concurrencyPerInstance}`;
+    case 'pool':
+      return formatCount(capacity.workers, 'worker');
+    case 'quota':
+      return `${formatNumber(capacity.requests)} per ${time(capacity.per)}`;
+    case 'concurrency':
+      return `${formatNumber(capacity.limit)} at once`;
+    default:
+      return 'no limit';
+  }
+}
+
+export const targetSummary = (target: PlanTarget): string =>
+  listed(
+    capacitySummary(target),
+    latencySummary(target),
+    Boolean(target.errorRate) && `${formatShare(target.errorRate ?? 0)} fail`,
+  );
+
+function amount(source: PlanTraffic): string {
+  switch (source.kind) {
+    case 'steady':
+      return formatRate(source.rate);
+    case 'ramp':
+      return `${formatRate(source.startRate)}, ${source.growth < 0 ? '' : '+'}${formatShare(source.growth)} every ${time(source.every)}`;
+    case 'batch':
+      return formatCount(source.tasks, 'task');
+    case 'bursts':
+      return `${formatNumber(source.tasks)} every ${time(source.every)}`;
+    case 'trace':
+      return formatCount(source.points.length, 'point');
+    case 'split':
+      return `${formatRate(source.rate)} in ${formatCount(source.steps.length, 'step')}`;
+  }
+}
+
+export const trafficSummary = (source: PlanTraffic): string => `${amount(source)} → ${source.queue}`;
+
+export function eventSummary(event: PlanEvent): string {
+  const until = 'until' in event && event.until !== undefined ? ` to ${time(event.until)}` : '';
+  return listed(`${time(event.at)}${until}`, event.kind === 'updateTarget' ? event.target : event.queue, event.note);
+}
+
+export const planSummary = ({ duration, project, location }: Plan): string =>
+  listed(`runs for ${time(duration)}`, project, location);
+
+export function objectivesSummary({ objectives = {} }: Plan): string {
+  const { finishBy, drainBy, maxDelayP99, maxDropped } = objectives;
+  return listed(
+    finishBy !== undefined && `done by ${time(finishBy)}`,
+    drainBy !== undefined && `keeps up by ${time(drainBy)}`,
+    maxDelayP99 !== undefined && `p99 wait ${time(maxDelayP99)}`,
+    maxDropped ? `${formatNumber(maxDropped)} dropped at most` : 'nothing dropped',
+  );
+}
+
+export function assumptionsSummary({ assumptions: { profile = 'typical', ...overrides } = {} }: Plan): string {
+  const count = Object.keys(overrides).length;
+  return listed(`${profile} profile`, count > 0 && `${count} set by you`);
+}
+
+export function solveSummary({ solve: { allow = [] } = {} }: Plan): string {
+  return listed(
+    'limits, timing',
+    allow.includes('queueCount') && 'queues',
+    allow.includes('minInstances') && 'instances',
+  );
+}
