@@ -51,9 +51,10 @@ export interface ChartGroupProps extends TimeRange {
 
 /** Keeps a value's identity while its content is the same, so that callers can pass literals. */
 function useSteady<Value>(value: Value): Value {
-  const content = JSON.stringify(value);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the content stands for the value
-  return useMemo(() => value, [content]);
+  const [steady, setSteady] = useState(value);
+  if (JSON.stringify(steady) === JSON.stringify(value)) return steady;
+  setSteady(value);
+  return value;
 }
 
 /** Charts and strips that share one time axis, crosshair and zoom. */

@@ -1,8 +1,8 @@
-import { formatDuration, type LimitSpan } from '@rampwise/engine';
+import { formatDuration } from '@rampwise/engine';
 import { ImageDown, Table2 } from 'lucide-react';
 import { memo, type ReactNode, useRef, useState } from 'react';
 import { useStore } from 'zustand';
-import { CAUSE_WORDS, timeByCause } from './causes.ts';
+import { CAUSE_WORDS, type CauseSpan, timeByCause } from './causes.ts';
 import { GUTTER, useGroup } from './chart-group.tsx';
 import { Crosshair, placeSpan } from './crosshair.tsx';
 import { saveImage } from './save-image.ts';
@@ -16,10 +16,10 @@ const LETTER_WIDTH = 6.6;
 export interface LimitRow {
   /** Names the run, where there are several. */
   label?: string;
-  spans: readonly LimitSpan[];
+  spans: readonly CauseSpan[];
 }
 
-const spanAt = (spans: readonly LimitSpan[], time: number): LimitSpan | undefined =>
+const spanAt = (spans: readonly CauseSpan[], time: number): CauseSpan | undefined =>
   spans.find(({ from, to }) => from <= time && time <= to);
 
 const Row = memo(function Row({ label, spans }: LimitRow): ReactNode {

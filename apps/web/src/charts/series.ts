@@ -89,8 +89,8 @@ export function sampleAt({ times, shape }: Series, time: number): number {
   const index = indexAt(times, time);
   const [before, after] = [times[index], times[index + 1]];
   if (before === undefined) return -1;
-  if (after === undefined) return before === time || shape === 'dots' ? index : -1;
-  return shape === 'step' || shape === 'dots' || time - before <= after - time ? index : index + 1;
+  if (after === undefined) return before === time ? index : -1;
+  return shape === 'step' || time - before <= after - time ? index : index + 1;
 }
 
 /** The first and last samples needed to draw a range, so with one neighbour on either side. */

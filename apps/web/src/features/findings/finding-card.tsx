@@ -1,0 +1,119 @@
+import { applyEdits, type Finding, formatMoment, type Plan } from '@rampwise/engine';
+import { ChartLine, ChevronRight, Pencil, Wrench } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useSimulation } from '../../api/use-simulation.ts';
+import { PlanDiff } from '../../charts/plan-diff.tsx';
+import { announce } from '../../state/notices.ts';
+import { usePlan } from '../../state/plan-store.ts';
+import { useView } from '../../state/view-store.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { Button } from '../../ui/button.tsx';
+import { CodeBlock } from '../../ui/code-block.tsx';
+import { ToneIcon } from '../../ui/tone.tsx';
+import type { ListedFinding } from './listed-findings.ts';
+import { showFinding } from './show-finding.ts';
+
+const TONES = { error: 'fail', warning: 'warn', info: 'info' } as const;
+
+function spanOf({ from, to }: Finding, duration: number): string {
+  if (from === 0 && to >= duration) return 'the whole run';
+  return from === to ? `at ${formatMoment(from)}` : `${formatMoment(from)} to ${formatMoment(to)}`;
+}
+
+function Fix({ fix, plan }: { fix: NonNullable<Finding['fix']>; plan: Plan }): ReactNode {
+  // The edits are for the plan that was simulated, and may not suit one edited since.
+  const stale = useSimulation((state) => state.stale);
+  const fixed = applyEdits(plan, fix.edits);
+  const apply = (): void => {
+    usePlan.getState().replace(fixed);
+    announce(`Applied: ${fix.label}`, { undoable: true });
+  };
+  return (
+    <>
+      <dt>Fix</dt>
+      <dd className="stack tight">
+        <p>{fix.label}</p>
+        <PlanDiff before={plan} after={fixed} label="What the fix changes" />
+        <div>
+          <Button variant="primary" icon={Wrench} disabled={stale} onClick={apply}>
+            Apply fix
+          </Button>
+        </div>
+      </dd>
+    </>
+  );
+}
+
+function Evidence({ finding: { arithmetic, confirm, fix }, plan }: { finding: Finding; plan: Plan }): ReactNode {
+  return (
+    <dl className="finding-evidence">
+      {arithmetic && (
+        <>
+          <dt>Arithmetic</dt>
+          <dd className="mono finding-arithmetic">{arithmetic}</dd>
+        </>
+      )}
+      {confirm && (
+        <>
+          <dt>In production</dt>
+          <dd className="stack tight">
+            <p>{confirm.reading}</p>
+            {confirm.metric && <CodeBlock label="Metric" code={confirm.metric} />}
+            {confirm.logFilter && <CodeBlock label="Log filter" code={confirm.logFilter} />}
+          </dd>
+        </>
+      )}
+      {fix && <Fix fix={fix} plan={plan} />}
+    </dl>
+  );
+}
+
+interface FindingCardProps {
+  listed: ListedFinding;
+  plan: Plan;
+  duration: number;
+  startsOpen: boolean;
+}
+
+export function FindingCard({ listed: { finding, onlyIn }, plan, duration, startsOpen }: FindingCardProps): ReactNode {
+  const [open, setOpen] = useState(startsOpen);
+  const { rule, severity, subject, message, field, arithmetic, confirm, fix } = finding;
+  const hasEvidence = Boolean(arithmetic || confirm || fix);
+  return (
+    <article className="panel finding" data-tone={TONES[severity]} aria-label={`${rule}: ${subject}`}>
+      <ToneIcon tone={TONES[severity]} size={18} />
+      <div className="stack tight">
+        <h3 className="finding-message">{message}</h3>
+        <div className="row spread">
+          <p className="row small muted">
+            <code>{rule}</code>
+            <span>
+              {subject}, {spanOf(finding, duration)}
+            </span>
+            {onlyIn && (
+              <Badge tone="warn">
+                Only in the {onlyIn.join(' and ')} {onlyIn.length > 1 ? 'profiles' : 'profile'}
+              </Badge>
+            )}
+          </p>
+          <div className="row finding-actions no-print">
+            <Button small variant="ghost" icon={ChartLine} onClick={() => showFinding(finding, plan, duration)}>
+              Show on timeline
+            </Button>
+            {field && (
+              <Button small variant="ghost" icon={Pencil} onClick={() => useView.getState().revealField(field)}>
+                Edit setting
+              </Button>
+            )}
+            {hasEvidence && (
+              <Button small variant="ghost" icon={ChevronRight} aria-expanded={open} onClick={() => setOpen(!open)}>
+                {fix ? 'Evidence and fix' : 'Evidence'}
+              </Button>
+            )}
+          </div>
+        </div>
+        {open && hasEvidence && <Evidence finding={finding} plan={plan} />}
+      </div>
+    </article>
+  );
+}

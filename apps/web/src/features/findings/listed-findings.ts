@@ -1,0 +1,33 @@
+import type { Finding, Result } from '@rampwise/engine';
+
+export interface ListedFinding {
+  key: string;
+  finding: Finding;
+  /** False for one that only other profiles raise. */
+  own: boolean;
+  /** The profiles that raise it, where not all do. */
+  onlyIn?: string[];
+}
+
+const SEVERITIES: Finding['severity'][] = ['error', 'warning', 'info'];
+const kindOf = ({ rule, subject, severity }: Finding): string => `${rule} ${subject} ${severity}`;
+
+/** The result's findings and those that only another profile raises, most severe first and the result's own first. */
+export function listedFindings({ findings, profiles }: Pick<Result, 'findings' | 'profiles'>): ListedFinding[] {
+  const runs = Object.values(profiles ?? {});
+  const kinds = runs.map((run) => new Set(run.findings.map(kindOf)));
+  const counts = new Map<string, number>();
+  const list = (finding: Finding, own: boolean): ListedFinding => {
+    const kind = kindOf(finding);
+    const raisedBy = runs.filter((_, i) => kinds[i]?.has(kind)).map(({ profile }) => profile);
+    counts.set(kind, (counts.get(kind) ?? 0) + 1);
+    const partial = raisedBy.length > 0 && raisedBy.length < runs.length;
+    return { key: `${kind} ${counts.get(kind)}`, finding, own, onlyIn: partial ? raisedBy : undefined };
+  };
+  const listed = findings.map((finding) => list(finding, true));
+  for (const run of runs) {
+    const unseen = run.findings.filter((finding) => !counts.has(kindOf(finding)));
+    listed.push(...unseen.map((finding) => list(finding, false)));
+  }
+  return listed.sort((a, b) => SEVERITIES.indexOf(a.finding.severity) - SEVERITIES.indexOf(b.finding.severity));
+}

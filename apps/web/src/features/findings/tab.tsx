@@ -1,0 +1,87 @@
+import { formatCount } from '@rampwise/engine';
+import { CircleCheck } from 'lucide-react';
+import { type ReactNode, useMemo, useState } from 'react';
+import { useSimulation } from '../../api/use-simulation.ts';
+import { useView } from '../../state/view-store.ts';
+import { Button } from '../../ui/button.tsx';
+import { EmptyState } from '../../ui/empty-state.tsx';
+import { TextField } from '../../ui/typed-fields.tsx';
+import { CostPanel } from './cost-panel.tsx';
+import { FindingCard } from './finding-card.tsx';
+import { listedFindings } from './listed-findings.ts';
+import './findings.css';
+
+const CARDS_AT_A_TIME = 30;
+const FILTER_FROM = 9;
+const OPEN_AT_FIRST = 2;
+const SECTIONS = [
+  { severity: 'error', noun: 'error', meaning: 'the plan fails' },
+  { severity: 'warning', noun: 'warning', meaning: 'the plan is at risk' },
+  { severity: 'info', noun: 'note', meaning: 'worth knowing' },
+] as const;
+
+export default function FindingsTab(): ReactNode {
+  const result = useSimulation((state) => state.result);
+  const plan = useSimulation((state) => state.plan);
+  const selected = useView((state) => state.finding);
+  const [filter, setFilter] = useState<string>();
+  const [most, setMost] = useState(CARDS_AT_A_TIME);
+  const all = useMemo(() => (result ? listedFindings(result) : []), [result]);
+  if (!result || !plan) return null;
+
+  const wanted = (all.length >= FILTER_FROM && filter?.trim().toLowerCase()) || '';
+  const matching = all.filter(({ finding: { rule, subject, message } }) =>
+    `${rule} ${subject} ${message}`.toLowerCase().includes(wanted),
+  );
+  const shown = matching.filter(({ finding }, i) => i < most || finding === selected);
+  return (
+    <div className="stack findings">
+      {all.length === 0 && (
+        <div className="panel">
+          <EmptyState icon={CircleCheck} title="Nothing found">
+            No rule fires{result.profiles && ' in any of the three profiles'}. The What if tab says how much more the
+            plan can take.
+          </EmptyState>
+        </div>
+      )}
+      {all.length >= FILTER_FROM && (
+        <div className="findings-filter">
+          <TextField label="Filter by queue, target, rule or words" value={filter} onChange={setFilter} />
+        </div>
+      )}
+      {all.length > 0 && matching.length === 0 && <p className="muted">No finding matches “{filter}”.</p>}
+      {SECTIONS.map(({ severity, noun, meaning }) => {
+        const cards = shown.filter(({ finding }) => finding.severity === severity);
+        const ofSeverity = matching.filter(({ finding }) => finding.severity === severity);
+        const elsewhere = severity !== 'info' && !ofSeverity.some(({ own }) => own);
+        return (
+          cards.length > 0 && (
+            <section key={severity} className="stack tight">
+              <h2>
+                {formatCount(ofSeverity.length, noun)}
+                <span className="muted findings-meaning">
+                  : {elsewhere ? `under another profile, ${meaning}` : meaning}
+                </span>
+              </h2>
+              {cards.map((card) => (
+                <FindingCard
+                  key={card.key}
+                  listed={card}
+                  plan={plan}
+                  duration={result.duration}
+                  startsOpen={card.finding === selected || all.indexOf(card) < OPEN_AT_FIRST}
+                />
+              ))}
+            </section>
+          )
+        );
+      })}
+      {matching.length > most && (
+        <div>
+          <Button onClick={() => setMost(most + CARDS_AT_A_TIME)}>Show more ({matching.length - most} left)</Button>
+        </div>
+      )}
+      <CostPanel result={result} plan={plan} />
+    </div>
+  );
+}
