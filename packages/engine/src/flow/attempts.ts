@@ -27,8 +27,8 @@ export interface Odds {
 export class Attempts {
   /** Attempts that wait in a target for a slot. */
   waiting = 0;
-  /** Retries scheduled since the owner last reset this. */
-  retried = 0;
+  /** Failures decided since the owner last reset this. */
+  failed = 0;
   /** Per second in the last step. */
   successRate = 0;
   failureRate = 0;
@@ -141,6 +141,7 @@ export class Attempts {
   /** Schedules the retry of tasks that fail `after` seconds past their span. Returns how many are given up instead. */
   private fail(rung: Rung | undefined, tasks: Parcel, count: number, after: number, retryAfter: number): number {
     if (count <= 0) return 0;
+    this.failed += count;
     // Without a rung the task was purged while its attempt was in flight.
     if (!rung) {
       this.meter.dropped.purge += count;
@@ -149,7 +150,7 @@ export class Attempts {
     if (rung.givesUp(tasks.age + after)) return count;
     const delay = after + Math.max(retryAfter, rung.backoff);
     const climbing = rung.width > 1 && count < this.vanishing * 1e-3 ? 0 : count / rung.width;
-    this.retried += count;
+
     const retry = this.retry.set(climbing, tasks.from + delay, tasks.to + delay, tasks.age + delay, tasks.lead);
     if (climbing > 0) rung.next.push(rung.next.lineFor(retry), retry, this.step.to);
     retry.count = count - climbing;

@@ -73,7 +73,9 @@ export class Group {
   private shareOut(inlets: Inlet[], count: number, from: number, to: number, lead: number): void {
     for (let i = 0; i < inlets.length; i++) {
       const { rung, line } = inlets[i]!;
-      const share = this.lanes[i]!.queues / this.queue.count;
+      const lane = this.lanes[i]!;
+      const share = lane.queues / this.queue.count;
+      lane.fedAt = this.step.to;
       rung.push(line, this.parcel.set(count * share, from, to, 0, lead), this.step.to);
     }
   }

@@ -36,6 +36,8 @@ export class Lane {
   arrivalDispersion = 0;
   /** A limit kept due tasks waiting at the end of the last step. */
   backlogged = false;
+  /** When tasks were last created in it. */
+  fedAt = 0;
   /** How much its rates changed in the last step, as a share of them. */
   unrest = 0;
   private readonly index: number;
@@ -138,7 +140,7 @@ export class Lane {
     const allowed = Math.min(this.tokens, bySlots);
     const limit = bySlots < this.tokens ? Limit.concurrency : this.gate.rateLimit;
     this.rates.allowed = Math.min(this.gate.governor.rate * this.queues, bySlots / step.seconds);
-    attempts.retried = 0;
+    attempts.failed = 0;
     dispatch.begin(target, this.settings.dispatchDeadline, share);
     if (due > allowed * (1 + 1e-9)) this.fallBehind(allowed, limit);
     else if (due > 0) {
@@ -230,7 +232,7 @@ export class Lane {
       this.noteLimit(limit, firstWait, lastWait, caughtUpAt - step.from);
     }
     recordDelays(meter, count * (1 - late), firstAttempts * (1 - late), 0, 0);
-    if (this.attempts.retried > 0) this.echo = Math.min(1, dispatch.echoes / this.attempts.retried);
+    if (this.attempts.failed > 0) this.echo = Math.min(1, dispatch.echoes / this.attempts.failed);
     this.backlogged = due + dispatch.echoes > allowed * (1 + 1e-9);
   }
 

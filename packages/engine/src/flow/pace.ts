@@ -10,7 +10,7 @@ const INSTANT = 1 / 1024;
 /** A run takes at least this many steps, or steps of ten seconds, and at most about this many for feedback. */
 const FEWEST_STEPS = 500;
 const MOST_FEEDBACK_STEPS = 50_000;
-const SHORTEST_FEEDBACK = 1 / 16;
+const SHORTEST_STEP = 1 / 16;
 /** Relative changes of rate from one step to the next under which steps lengthen, and over which they shorten. */
 const UNREST = { calm: 0.02, uneasy: 0.08, upset: 0.25 } as const;
 
@@ -47,7 +47,8 @@ export class Pace {
   private readonly shortestFeedback: number;
   private mark = 0;
   private gear = 0;
-  private afterInstant = false;
+  /** The latest sudden moment or end of a backlog, after which steps start short. */
+  private joltAt = 0;
 
   constructor(
     model: Model,
@@ -57,7 +58,7 @@ export class Pace {
     this.marks = marksOf(model);
     this.duration = model.duration;
     this.topGear = GEARS.findLastIndex((seconds) => seconds <= Math.max(10, model.duration / FEWEST_STEPS));
-    this.shortestFeedback = Math.max(SHORTEST_FEEDBACK, model.duration / MOST_FEEDBACK_STEPS);
+    this.shortestFeedback = Math.max(SHORTEST_STEP, model.duration / MOST_FEEDBACK_STEPS);
   }
 
   /** Takes the last step's greatest change of rate, and whether a governor changed one. */
@@ -77,7 +78,7 @@ export class Pace {
     }
     const seconds = GEARS[this.gear]!;
     let end = sudden ? now + INSTANT : this.comfortableEnd(now, seconds);
-    this.afterInstant = sudden;
+    if (sudden) this.joltAt = now;
     for (const { reviews } of this.lanes) {
       const at = reviews.nextAt(now, seconds);
       if (at > now) end = Math.min(end, at);
@@ -104,10 +105,16 @@ export class Pace {
       const longest = Math.max(feedbackSeconds, this.shortestFeedback);
       if (end - now > longest * 1.5) end = now + (longest < 1 ? longest : Math.floor(longest));
     }
-    if (!this.afterInstant) return end;
+    return end <= nextSecond ? this.withinSecond(now, end) : end;
+  }
+
+  /** A backlog's last tasks leave at full speed, not spread over a second, and their answers follow soon after. */
+  private withinSecond(now: number, latest: number): number {
+    const soonest = now + SHORTEST_STEP;
+    let end = Math.min(latest, Math.max(soonest, now + 3 * (now - this.joltAt)));
     for (const lane of this.lanes) {
-      const drainedAt = Math.max(now + SHORTEST_FEEDBACK, lane.drainedAt(now, 1));
-      if (drainedAt < end - SHORTEST_FEEDBACK) end = drainedAt;
+      const drainedAt = lane.backlogged && lane.fedAt < now ? lane.drainedAt(now, end - now) : end;
+      if (drainedAt < end) this.joltAt = end = Math.min(end, Math.max(soonest, drainedAt));
     }
     return end;
   }
