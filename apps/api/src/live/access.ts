@@ -1,0 +1,56 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { HonoRequest } from 'hono';
+import { isLoopback } from './delivery/destinations.ts';
+
+export interface AccessRules {
+  token?: string;
+  /** The server listens beyond loopback. */
+  exposed: boolean;
+}
+
+export interface Refusal {
+  status: 401 | 403;
+  message: string;
+}
+
+const forbidden = (message: string): Refusal => ({ status: 403, message });
+const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+const SET_A_TOKEN = 'Start Rampwise with --token, or set RAMPWISE_TOKEN';
+
+/** Browsers say where a request comes from, and a page cannot make them lie. Other clients send neither header. */
+function isFromAnotherSite(request: HonoRequest, hosts: (string | undefined)[]): boolean {
+  const site = request.header('sec-fetch-site');
+  if (site !== undefined && site !== 'same-origin' && site !== 'none') return true;
+  const origin = request.header('origin');
+  if (origin === undefined || site === 'same-origin') return false;
+  return !URL.canParse(origin) || !hosts.includes(new URL(origin).host);
+}
+
+function checkToken(request: HonoRequest, token: string): Refusal | undefined {
+  const given = /^Bearer +(.+)$/i.exec(request.header('authorization') ?? '')?.[1];
+  if (given === undefined)
+    return { status: 401, message: 'The live dispatcher needs its token. Send "Authorization: Bearer TOKEN".' };
+  if (timingSafeEqual(digest(given), digest(token))) return undefined;
+  return { status: 401, message: 'That is not the token with which this server was started.' };
+}
+
+/** Why a request may not drive the dispatcher, if it may not. */
+export function refusalOf(request: HonoRequest, { token, exposed }: AccessRules): Refusal | undefined {
+  if (exposed && !token)
+    return forbidden(`The live dispatcher is off, because this server listens beyond loopback. ${SET_A_TOKEN}.`);
+  // Catches a task that found its way back through a proxy, which no check of addresses can see.
+  if (request.header('x-cloudtasks-taskname') ?? request.header('x-appengine-taskname'))
+    return forbidden('This request is a task being delivered, and Rampwise never delivers to its own API.');
+  const { host, hostname } = new URL(request.url);
+  const forwardedHost = request.header('x-forwarded-host');
+  if (isFromAnotherSite(request, [host, token && forwardedHost])) {
+    return forbidden(
+      'A page of another site may not use the live dispatcher. Behind a proxy, pass on Host or X-Forwarded-Host.',
+    );
+  }
+  if (token) return checkToken(request, token);
+  // Any other name may be another site's, pointed at loopback.
+  if (!isLoopback(hostname) || (forwardedHost ?? request.header('x-forwarded-for') ?? request.header('forwarded')))
+    return forbidden(`The live dispatcher answers only direct requests to localhost. ${SET_A_TOKEN}, to allow others.`);
+  return undefined;
+}

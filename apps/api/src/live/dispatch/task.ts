@@ -1,0 +1,55 @@
+import type { Timer } from './timers.ts';
+
+/** How an attempt ended. */
+export interface Answer {
+  /** The HTTP status; the engine's TIMED_OUT or UNREACHABLE where none came. */
+  status: number;
+  /** Seconds that the target asked us to wait. */
+  retryAfter?: number;
+  /** Why there was no answer, or why a redirect was not followed. */
+  problem?: string;
+  /** The problem lay with this machine, such as a want of sockets, and not with the target. */
+  ourFault?: boolean;
+}
+
+export interface Attempt {
+  readonly dueAt: number;
+  readonly startedAt: number;
+  /** From 1. */
+  readonly number: number;
+  endedAt?: number;
+  answer?: Answer;
+  /** The deadline passed, as opposed to the target's saying 504. */
+  timedOut?: boolean;
+}
+
+export type Fate = 'succeeded' | 'dropped';
+
+/** What the dispatcher's columns do not hold about a task. */
+export class LiveTask<Payload> {
+  /** Its index in the dispatcher's table. RunTask moves it to a new one. */
+  slot = -1;
+  timer: Timer | undefined;
+  fate: Fate | undefined;
+  firstAttemptAt: number | undefined;
+  /** The latest attempt to start, and the latest to end. */
+  latest: Attempt | undefined;
+  previous: Attempt | undefined;
+  responses = 0;
+  /** Answers below 500. */
+  executions = 0;
+
+  constructor(
+    readonly payload: Payload,
+    readonly createdAt: number,
+    public dueAt: number,
+  ) {}
+
+  get attempts(): number {
+    return this.latest?.number ?? 0;
+  }
+
+  get inFlight(): boolean {
+    return this.latest !== undefined && this.latest.answer === undefined;
+  }
+}

@@ -1,0 +1,32 @@
+import { formatNumber, InputError, type Plan, queueNames, rateLimitsOf } from '@rampwise/engine';
+import { HOLDINGS } from '../limits.ts';
+import { ApiError } from './api-error.ts';
+import type { Emulator } from './emulator.ts';
+import { checkQueue } from './queue-message.ts';
+
+/** Creates a plan's queues as they are at time 0, empty, under the names that its exported commands use. */
+export function createPlanQueues(emulator: Emulator, plan: Plan): void {
+  const total = plan.queues.reduce((sum, { count = 1 }) => sum + count, 0);
+  if (total > HOLDINGS.queues) {
+    throw new InputError(
+      `The plan has ${formatNumber(total)} queues, and the live dispatcher holds at most ${formatNumber(HOLDINGS.queues)}. Lower count.`,
+    );
+  }
+  for (const [index, queue] of plan.queues.entries()) {
+    const { retryConfig, httpTarget, appEngineRoutingOverride, stackdriverLoggingConfig } = queue;
+    const rateLimits = rateLimitsOf(queue);
+    const parent = `projects/${plan.project ?? 'my-project'}/locations/${queue.location ?? plan.location ?? 'us-central1'}`;
+    try {
+      const fields = checkQueue({
+        rateLimits,
+        retryConfig,
+        httpTarget,
+        appEngineRoutingOverride,
+        stackdriverLoggingConfig,
+      });
+      for (const id of queueNames(plan, queue)) emulator.createQueue(`${parent}/queues/${id}`, fields, queue.start);
+    } catch (error) {
+      throw error instanceof ApiError ? new InputError({ path: `queues[${index}]`, message: error.message }) : error;
+    }
+  }
+}

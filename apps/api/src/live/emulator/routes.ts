@@ -1,0 +1,60 @@
+import { formatNumber } from '@rampwise/engine';
+import { type Context, Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { type AccessRules, refusalOf } from '../access.ts';
+import { LIVE_LIMITS } from '../limits.ts';
+import { ApiError, invalid } from './api-error.ts';
+import type { Emulator } from './emulator.ts';
+import { camelCase } from './proto-json.ts';
+import type { ApiVersion } from './queue-message.ts';
+import { QUEUE_METHODS } from './queue-methods.ts';
+import { TASK_METHODS } from './task-methods.ts';
+
+const METHODS = new Map(Object.entries({ ...QUEUE_METHODS, ...TASK_METHODS }));
+/** Google's verbs are suffixes, as in `queues/emails:pause`, which routers take for part of the ID. */
+const PATH = /^\/\w+\/(projects\/[^/]+\/locations\/[^/]+)\/queues(?:\/([^/:]+)(\/tasks(?:\/([^/:]*))?)?)?(:\w+)?$/;
+
+async function answer(context: Context, emulator: Emulator, version: ApiVersion): Promise<Response> {
+  const { req } = context;
+  const [, location, queueId, tasks, taskId = '', verb = ''] = PATH.exec(req.path.replace(/%3A/gi, ':')) ?? [];
+  const resource = tasks ? (taskId ? 'task' : 'tasks') : queueId ? 'queue' : 'queues';
+  const method = METHODS.get(`${req.method} ${resource}${verb}`);
+  if (!location || !method) {
+    throw new ApiError(
+      'UNIMPLEMENTED',
+      `Rampwise does not offer ${req.method} ${req.path.slice(0, 300)}. It has the methods for single queues and tasks, and none for batches, IAM, locations or CMEK.`,
+    );
+  }
+  const body = new Uint8Array(await req.arrayBuffer());
+  if (emulator.halted) throw new ApiError('UNAVAILABLE', 'Rampwise is shutting down.');
+  const query = Object.fromEntries(Object.entries(req.query()).map(([key, value]) => [camelCase(key), value]));
+  const queue = `${location}/queues/${queueId}`;
+  emulator.clock.catchUp();
+  return context.json(method({ emulator, version, location, queue, taskId, query, request: req.raw, body }));
+}
+
+/** Cloud Tasks' own REST interface. */
+export function cloudTasksRoutes(emulator: Emulator, access: AccessRules): Hono {
+  const routes = new Hono();
+  const tooLarge = invalid(`Request payload size exceeds the limit: ${formatNumber(LIVE_LIMITS.requestBytes)} bytes.`);
+  for (const version of ['v2', 'v2beta3'] as const) {
+    routes.all(
+      `/${version}/*`,
+      async ({ req }, next) => {
+        const refusal = refusalOf(req, access);
+        if (!refusal) return next();
+        return new ApiError(
+          refusal.status === 401 ? 'UNAUTHENTICATED' : 'PERMISSION_DENIED',
+          refusal.message,
+        ).toResponse();
+      },
+      bodyLimit({ maxSize: LIVE_LIMITS.requestBytes, onError: () => tooLarge.toResponse() }),
+      (context) =>
+        answer(context, emulator, version).catch((error: unknown) => {
+          if (error instanceof ApiError) return error.toResponse();
+          throw error;
+        }),
+    );
+  }
+  return routes;
+}

@@ -1,0 +1,102 @@
+import { InputError } from '@rampwise/engine';
+import { isSuccess, type Model, Random, TargetMeter, TOO_MANY_REQUESTS } from '@rampwise/engine/dispatch';
+import { chosenHeaders, headerProblem, taskHeaders } from '../delivery/task-headers.ts';
+import type { Transport } from '../delivery/transport.ts';
+import { AttemptLog } from '../dispatch/attempt-log.ts';
+import type { Clock } from '../dispatch/clock.ts';
+import type { Answer, Attempt, LiveTask } from '../dispatch/task.ts';
+import type { RehearsalRequest } from '../schemas.ts';
+import type { DemoTarget } from './demo-target.ts';
+import { ModelledTargets } from './modelled-targets.ts';
+import { Observations } from './observations.ts';
+import type { Delivery, PlayedQueue, PlayedTask } from './played-queue.ts';
+import type { Script } from './script.ts';
+
+/** What the user's handlers are sent with every task. */
+export interface Content {
+  headers: Record<string, string>;
+  body: Uint8Array;
+}
+
+export function contentOf({ headers = {}, body = '{}' }: RehearsalRequest): Content {
+  const problem = headerProblem(Object.entries(headers));
+  if (problem) throw new InputError({ path: 'headers', message: problem });
+  return {
+    headers: chosenHeaders([['Content-Type', 'application/json'], ...Object.entries(headers)]),
+    body: Buffer.from(body),
+  };
+}
+
+interface Parts {
+  model: Model;
+  meters: TargetMeter[];
+  handlers: Script['handlers'];
+  content: Content;
+  clock: Clock;
+  transport: Transport;
+  demo: DemoTarget;
+}
+
+/** Sends a rehearsal's attempts to the user's handlers or the demo target, and watches how they fare. */
+export class HttpDelivery implements Delivery {
+  readonly log = new AttemptLog();
+  readonly targets: ModelledTargets;
+  readonly observations: Observations[];
+  /** Attempts that failed for want of this machine's sockets or files. */
+  ourFailures = 0;
+  private readonly urls: (URL | null | undefined)[];
+  private readonly random: Random;
+  /** So that a handler that deduplicates does not take a second rehearsal for a repeat of the first. */
+  private readonly namePrefix = `${Date.now().toString(36)}-`;
+
+  constructor(private readonly parts: Parts) {
+    const { model, meters, handlers, clock, demo } = parts;
+    this.urls = model.targets.map(({ id }) => handlers.get(id));
+    this.observations = model.targets.map(({ id }) => new Observations(id));
+    this.random = new Random(model.seed, -1);
+    // A real handler's meter holds only what is seen of it, and nothing of its model.
+    this.targets = new ModelledTargets(
+      model,
+      meters.map((meter, i) => (this.urls[i] ? new TargetMeter() : meter)),
+      clock,
+    );
+    demo.serve = (request, answer) => {
+      clock.catchUp();
+      this.targets.serve(request, answer);
+    };
+  }
+
+  send(queue: PlayedQueue, task: LiveTask<PlayedTask>, answer: (answer: Answer) => void): () => void {
+    const { clock, content, demo, meters, transport } = this.parts;
+    const { payload } = task;
+    const platform = queue.platform(payload);
+    const name = this.namePrefix + payload.id;
+    const headers = taskHeaders(task, { platform, queue: queue.name, task: name, origin: clock.origin });
+    const url = this.urls[payload.target];
+    const meter = meters[payload.target];
+    const request = { method: 'POST', headers, followsRedirects: platform === 'http' };
+    if (!url || !meter)
+      return transport.send(
+        { ...request, url: demo.urlOf(this.targets.requestFor(queue, payload)), body: undefined },
+        answer,
+      );
+    meter.requests++;
+    meter.busy.add(1, clock.now);
+    return transport.send({ ...request, url, headers: { ...headers, ...content.headers }, body: content.body }, answer);
+  }
+
+  attempted(queue: PlayedQueue, { id, target }: PlayedTask, attempt: Attempt): void {
+    const { clock, meters, model } = this.parts;
+    const { status = 0, ourFault } = attempt.answer ?? {};
+    this.log.add(queue.name, this.namePrefix + id, attempt);
+    this.observations[target]?.add(status, clock.now - attempt.startedAt);
+    if (ourFault) this.ourFailures++;
+    const meter = meters[target];
+    if (!this.urls[target] || !meter) return;
+    meter.busy.add(-1, clock.now);
+    if (status === TOO_MANY_REQUESTS) meter.rejected++;
+    if (!isSuccess(status)) return;
+    for (const { queue: index, perTask } of model.targets[target]?.settings.enqueues ?? [])
+      this.targets.onCreate(index, this.random.round(perTask));
+  }
+}

@@ -1,0 +1,223 @@
+import { randomUUID } from 'node:crypto';
+import {
+  formatDuration,
+  formatNumber,
+  InputError,
+  type Plan,
+  type PlanEvent,
+  type Profile,
+  parsePlan,
+  type Result,
+  seconds,
+} from '@rampwise/engine';
+import { governorConstants, judge, Recorder, type Recording, resolvePlan } from '@rampwise/engine/dispatch';
+import { Destinations } from '../delivery/destinations.ts';
+import { HttpTransport } from '../delivery/transport.ts';
+import { WallClock } from '../dispatch/clock.ts';
+import { LIVE_LIMITS } from '../limits.ts';
+import type { Prediction, RehearsalChange, RehearsalRequest, RehearsalState } from '../schemas.ts';
+import { compare } from './compare.ts';
+import { DemoTarget } from './demo-target.ts';
+import { type Content, contentOf, HttpDelivery } from './http-delivery.ts';
+import { Playback } from './playback.ts';
+import { checkSize, type Script, scriptOf, shortened } from './script.ts';
+import { strainOf, withStrain } from './strain.ts';
+
+export type Simulate = (plan: Plan, options: { profile: Profile; step?: number }) => Promise<Result>;
+
+interface Preparation {
+  script: Script;
+  scale: number;
+  content: Content;
+  prediction: Result;
+  demo: DemoTarget;
+  destinations: Destinations;
+  simulate: Simulate;
+}
+
+/** One playing of a plan on the wall clock, beside its prediction. It starts when it is made. */
+export class Rehearsal {
+  prediction: Prediction;
+  /** Settles once the run is over, judged and compared, and its last attempts have ended. */
+  readonly finished: Promise<void>;
+  private readonly id = randomUUID();
+  private readonly clock = new WallClock();
+  private readonly transport: HttpTransport;
+  private readonly recorder: Recorder;
+  private readonly delivery: HttpDelivery;
+  private readonly playback: Playback;
+  private readonly notes: string[];
+  /** With the user's changes as events. */
+  private plan: Plan;
+  private changes = 0;
+  private revision = 0;
+  private elapsed = 0;
+  private recording: Recording | undefined;
+  private result: Result | undefined;
+  private ending: Pick<RehearsalState, 'state' | 'strain' | 'comparison' | 'measuredTargets'> | undefined;
+  private over = false;
+  private onOver = (): void => {};
+
+  constructor(private readonly prepared: Preparation) {
+    const { script, prediction, content, demo, destinations } = prepared;
+    const { plan, profile, handlers } = script;
+    const { clock } = this;
+    const model = resolvePlan(plan);
+    const recorder = new Recorder(model, prediction.step);
+    const transport = new HttpTransport(destinations);
+    const delivery = new HttpDelivery({ model, meters: recorder.targets, handlers, content, clock, transport, demo });
+    this.plan = plan;
+    this.notes = [...script.notes];
+    this.prediction = { plan, result: prediction };
+    this.recorder = recorder;
+    this.transport = transport;
+    this.delivery = delivery;
+    this.finished = new Promise<void>((resolve) => {
+      this.onOver = resolve;
+    }).then(() => this.conclude());
+    this.playback = new Playback({
+      model,
+      recorder,
+      constants: governorConstants(plan, profile),
+      clock,
+      targets: delivery.targets,
+      delivery,
+      onTick: (now, last) => this.tick(now, last),
+    });
+  }
+
+  get running(): boolean {
+    return !this.ending;
+  }
+
+  read(): RehearsalState {
+    const { scale, script } = this.prepared;
+    const { queues } = this.playback;
+    const pausedQueues = queues.filter(({ live }) => live.dispatcher.gate.paused).length;
+    return {
+      id: this.id,
+      state: 'running',
+      scale,
+      elapsed: this.elapsed,
+      duration: seconds(script.plan.duration),
+      handlers: Object.fromEntries([...script.handlers].map(([id, url]) => [id, url?.href ?? null])),
+      pausedQueues,
+      runningQueues: queues.length - pausedQueues,
+      revision: this.revision,
+      notes: this.notes,
+      strain: this.strain(),
+      attempts: this.delivery.log.read(),
+      result: this.judged(),
+      ...this.ending,
+    };
+  }
+
+  /** Ends the run with the second that is under way. */
+  stop(): Promise<void> {
+    this.playback.stop();
+    return this.finished;
+  }
+
+  /** A change becomes an event of the plan at this moment, so that the prediction follows it. */
+  async change(change: RehearsalChange): Promise<void> {
+    if (change.kind === 'stop') return this.stop();
+    this.clock.catchUp();
+    if (this.over) throw new InputError('This rehearsal is over. Start another.');
+    if (this.changes === LIVE_LIMITS.rehearsalChanges)
+      throw new InputError(`A rehearsal takes at most ${LIVE_LIMITS.rehearsalChanges} changes. Start another.`);
+    if (change.kind === 'updateTarget' && this.prepared.script.handlers.get(change.target))
+      throw new InputError(`${change.target} is your own handler, which only you can change.`);
+    const at = this.clock.now;
+    const events: PlanEvent[] =
+      change.kind === 'updateTarget'
+        ? [{ ...change, at }]
+        : this.plan.queues.map(({ id }) => ({ kind: change.kind, at, queue: id }));
+    const plan = parsePlan({ ...this.plan, events: [...(this.plan.events ?? []), ...events] });
+    this.playback.replan(resolvePlan(plan).changes);
+    this.plan = plan;
+    this.changes++;
+    this.clock.catchUp();
+    await this.predict();
+  }
+
+  private tick(now: number, last: boolean): void {
+    const { playback } = this;
+    this.elapsed = now;
+    if (last || now % this.prediction.result.step === 0) {
+      this.recording = this.recorder.read();
+      this.result = undefined;
+    }
+    if (last) {
+      this.over = true;
+      this.onOver();
+    } else if (playback.depth > 2 * LIVE_LIMITS.rehearsalTasks) {
+      this.notes.push(`It was stopped because ${formatNumber(playback.depth)} tasks had piled up in memory.`);
+      playback.stop();
+    } else if (playback.spent) {
+      // Nothing can happen any more, so there is no need to sit through the rest.
+      queueMicrotask(() => this.clock.advance(seconds(this.plan.duration)));
+    }
+  }
+
+  private strain(): string | undefined {
+    return strainOf(this.clock.lostSeconds, this.delivery.ourFailures, this.elapsed);
+  }
+
+  private judged(): Result | undefined {
+    const { recording, prepared } = this;
+    this.result ??=
+      recording && judge(resolvePlan(this.plan), recording, { method: 'live', profile: prepared.script.profile });
+    return this.result;
+  }
+
+  private async predict(): Promise<void> {
+    const { plan, prepared } = this;
+    const options = { profile: prepared.script.profile, step: this.prediction.result.step };
+    try {
+      const result = await prepared.simulate(plan, options);
+      if (plan !== this.plan) return;
+      this.prediction = { plan, result };
+      this.revision++;
+    } catch (error) {
+      this.notes.push(`The prediction is out of date. ${error instanceof Error ? error.message : ''}`);
+    }
+  }
+
+  private async conclude(): Promise<void> {
+    const { delivery, elapsed } = this;
+    const strain = this.strain();
+    const stopped = elapsed < seconds(this.plan.duration);
+    const hasOwnHandler = [...this.prepared.script.handlers.values()].some(Boolean);
+    this.clock.stop();
+    this.plan = shortened(this.plan, elapsed);
+    this.result = undefined;
+    const result = this.judged();
+    this.result = result && withStrain(result, strain);
+    // Under strain the latencies are partly ours, and must not end up in the plan.
+    const measuredTargets = strain ? [] : delivery.observations.flatMap((target, i) => target.read(i) ?? []);
+    if (stopped) this.notes.unshift(`It was stopped after ${formatDuration(elapsed)}, and is judged on that much.`);
+    await this.transport.close(hasOwnHandler ? LIVE_LIMITS.shutdownSeconds : 0);
+    this.prepared.demo.close();
+    if (this.plan !== this.prediction.plan) await this.predict();
+    const current = this.plan === this.prediction.plan;
+    const comparison = result && current ? compare(this.prediction.result, result) : undefined;
+    this.ending = { state: stopped ? 'stopped' : 'finished', strain, comparison, measuredTargets };
+  }
+}
+
+/** Predicts the scaled plan and starts to play it. Throws an InputError where it cannot be played. */
+export async function startRehearsal(
+  request: RehearsalRequest,
+  { allowTargets, simulate, ownPort }: { allowTargets: string[]; simulate: Simulate; ownPort?: number },
+): Promise<Rehearsal> {
+  const { scale = 1 } = request;
+  const destinations = new Destinations(allowTargets);
+  destinations.ownPort = ownPort;
+  const script = scriptOf(request, destinations);
+  const content = contentOf(request);
+  const prediction = await simulate(script.plan, { profile: script.profile });
+  checkSize(script.plan, prediction, scale);
+  const demo = new DemoTarget();
+  await demo.listen();
+  return new Rehearsal({ script, scale, content, prediction, demo, destinations, simulate });
+}

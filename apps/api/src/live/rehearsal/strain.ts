@@ -1,0 +1,35 @@
+import { type Finding, formatCount, formatDuration, type Result } from '@rampwise/engine';
+
+/** A short hiccup, such as a garbage collection, changes no figure that matters. */
+const TOLERATED = { seconds: 0.5, share: 0.02 } as const;
+
+/** Says so when the dispatcher itself, and not the target, held a run back. */
+export function strainOf(lostSeconds: number, ourFailures: number, elapsed: number): string | undefined {
+  const faults = [
+    lostSeconds > Math.max(TOLERATED.seconds, TOLERATED.share * elapsed) &&
+      `it was too busy to send for ${formatDuration(lostSeconds)} in all`,
+    ourFailures > 0 && `${formatCount(ourFailures, 'attempt')} failed because this machine ran out of sockets`,
+  ].filter(Boolean);
+  if (!faults.length) return undefined;
+  return `The dispatcher itself did not keep up: ${faults.join(', and ')}. Do not blame the target for low rates or long waits; scale down further, or use an idle machine.`;
+}
+
+/** A strained run never passes, and its summary names the strain before anything else. */
+export function withStrain(result: Result, strain: string | undefined): Result {
+  if (!strain) return result;
+  const finding: Finding = {
+    rule: 'dispatcher-behind',
+    severity: 'warning',
+    subject: 'plan',
+    from: 0,
+    to: result.duration,
+    message: strain,
+  };
+  const errors = result.findings.filter(({ severity }) => severity === 'error');
+  return {
+    ...result,
+    verdict: errors.length ? 'fail' : 'warn',
+    summary: `${strain} As measured: ${result.summary}`,
+    findings: [...errors, finding, ...result.findings.slice(errors.length)],
+  };
+}
