@@ -60,8 +60,15 @@ export class Station {
   }
 
   admit(now: number): Admission {
+    this.meter.requests++;
+    if (this.settings.capacity.kind === 'unlimited') return Admission.start;
+    const admission = this.admission(now);
+    if (admission === Admission.refuse) this.meter.rejected++;
+    return admission;
+  }
+
+  private admission(now: number): Admission {
     const { capacity } = this.settings;
-    if (capacity.kind === 'unlimited') return Admission.start;
     if (capacity.kind === 'quota') {
       const { admitted } = this;
       while (admitted.length > 0 && admitted.firstTime + capacity.per <= now) admitted.shift();

@@ -2,12 +2,12 @@ import { Random } from '../base/random.ts';
 import type { Model, TargetChange } from '../model/model.ts';
 import { TIMED_OUT, TOO_MANY_REQUESTS } from '../policy/status.ts';
 import type { TargetMeter } from '../record/meters.ts';
-import { Caller, RequestTable } from './request-table.ts';
+import { Caller, type Request, RequestPool } from './requests.ts';
 import { Admission, Station } from './station.ts';
 import { Timer, type Timers } from './timers.ts';
 
 const OK = 200;
-const SETTLED = -1;
+const NEVER = Number.POSITIVE_INFINITY;
 /** Keeps the targets' random streams apart from the sources'. */
 const FIRST_STREAM = 1_000_000;
 
@@ -20,7 +20,7 @@ export interface Callers {
 /** Follows each request through the modelled targets: waiting, calls, the handler's run and every timeout. */
 export class Targets {
   readonly stations: Station[];
-  private readonly requests = new RequestTable();
+  private readonly requests = new RequestPool();
 
   constructor(
     model: Model,
@@ -33,51 +33,53 @@ export class Targets {
     );
   }
 
+  /** What memory follows. A request takes the room of several tasks. */
   get entries(): number {
-    return this.stations.reduce((sum, station) => sum + station.entries, this.requests.size);
+    return this.stations.reduce((sum, station) => sum + station.entries, this.requests.all.length * 8);
   }
 
   /** Delivers an attempt. Returns false when it is refused at once, with 429; any other answer comes later. */
   send(station: Station, queue: number, task: number, poison: boolean, deadline: number, now: number): boolean {
-    const admission = this.arrive(station, now);
+    const admission = station.admit(now);
     if (admission === Admission.refuse) return false;
-    const request = this.requests.add(station.index, queue, task, poison ? station.settings.errorStatus : 0);
-    const takes = admission === Admission.start ? this.start(station, request, now) : this.wait(station, request, now);
-    if (takes > deadline) this.setTimer(now + deadline, Timer.requestDeadline, request);
+    const request = this.requests.take(station, queue, task);
+    if (poison) request.status = station.settings.errorStatus;
+    request.deadlineAt = now + deadline;
+    if (admission === Admission.start) this.start(request, now);
+    else this.wait(request, now);
+    // Most requests are known by now to end in time, and need no timer for the deadline.
+    if (request.deadlineAt < NEVER) this.setTimer(request.deadlineAt, Timer.requestDeadline, request);
     return true;
   }
 
   /** The handler has finished, or was stopped by its own timeout. */
-  end(request: number, now: number): void {
-    const { requests } = this;
-    const station = this.stations[requests.station[request]!]!;
-    const completes = requests.completes[request] === 1;
-    const timedOut = requests.caller[request] === Caller.gone || requests.status[request] === TIMED_OUT;
+  end(index: number, now: number): void {
+    const request = this.requests.all[index]!;
+    const { station, status, completes } = request;
+    const repeated = request.caller === Caller.gone || status === TIMED_OUT;
     station.meter.busy.add(-1, now);
     if (station.waiting.length > 0) this.serve(station, now);
-    if (completes && timedOut) station.meter.duplicates++;
-    this.answer(request, station, requests.status[request]!, now);
-    requests.release(request);
-    if (completes && station.settings.enqueues.length > 0) this.enqueue(station, timedOut, now);
+    if (completes && repeated) station.meter.duplicates++;
+    this.answer(request, status, now);
+    if (completes && station.settings.enqueues.length > 0) this.enqueue(station, repeated, now);
   }
 
   /** The queue stops waiting. The request keeps its place, and the handler finishes its work. */
-  deadline(request: number, now: number): void {
-    this.answer(request, this.stations[this.requests.station[request]!]!, TIMED_OUT, now);
-    this.requests.release(request);
+  deadline(index: number, now: number): void {
+    this.answer(this.requests.all[index]!, TIMED_OUT, now);
   }
 
   /** The timeout of a handler that may still be waiting for its calls. */
-  timeout(request: number, now: number): void {
-    const { requests } = this;
-    if (requests.callsWaiting[request] !== SETTLED) this.settle(request, TIMED_OUT, false, now, now);
-    requests.release(request);
+  timeout(index: number, now: number): void {
+    const request = this.requests.all[index]!;
+    if (!request.settled) this.run(request, now);
+    this.requests.release(request);
   }
 
   /** An instance has started, or a request has waited as long as it may. */
   wake(index: number, now: number): void {
     const station = this.stations[index]!;
-    if (station.timerAt <= now) station.timerAt = Number.POSITIVE_INFINITY;
+    if (station.timerAt <= now) station.timerAt = NEVER;
     this.review(station, now);
   }
 
@@ -93,99 +95,82 @@ export class Targets {
     }
   }
 
-  private arrive(station: Station, now: number): Admission {
-    const admission = station.admit(now);
-    station.meter.requests++;
-    if (admission === Admission.refuse) station.meter.rejected++;
-    return admission;
-  }
-
-  /** Returns how long the answer takes: Infinity, since that is not yet known. */
-  private wait(station: Station, request: number, now: number): number {
-    station.waiting.push(now, request, 1);
+  private wait(request: Request, now: number): void {
+    const { station } = request;
+    station.waiting.push(now, request.index, 1);
     station.meter.waiting.add(1, now);
     this.arm(station);
-    return Number.POSITIVE_INFINITY;
   }
 
-  /** Gives a request its slot. Returns how long the answer takes, or Infinity while a call of its own waits. */
-  private start(station: Station, request: number, now: number): number {
-    const { requests } = this;
-    const { calls, timeout } = station.settings;
-    station.meter.busy.add(1, now);
-    requests.startedAt[request] = now;
-    if (calls.length > 0 && !this.call(station, request, now)) {
-      if (timeout < Number.POSITIVE_INFINITY) this.setTimer(now + timeout, Timer.requestTimeout, request);
-      return Number.POSITIVE_INFINITY;
-    }
-    return this.run(station, request, now);
+  /** Gives a request its slot. */
+  private start(request: Request, now: number): void {
+    const { meter, settings } = request.station;
+    meter.busy.add(1, now);
+    request.stopsAt = now + settings.timeout;
+    if (settings.calls.length > 0) this.call(request, now);
+    else this.run(request, now);
   }
 
-  /** Makes a handler's calls. Returns whether each has started or been refused. */
-  private call(station: Station, request: number, now: number): boolean {
-    const { requests } = this;
+  /** Makes a handler's calls. It runs once each has started or been refused. */
+  private call(request: Request, now: number): void {
+    const { settings, random } = request.station;
     // Counting one more until all are made keeps the first call that starts from running the handler.
-    requests.callsWaiting[request] = 1;
-    for (const { target, perRequest, failStatus } of station.settings.calls) {
+    request.callsWaiting = 1;
+    for (const { target, perRequest, failStatus } of settings.calls) {
       const callee = this.stations[target]!;
-      for (let left = station.random.round(perRequest); left > 0; left--) {
-        const admission = this.arrive(callee, now);
+      for (let left = random.round(perRequest); left > 0; left--) {
+        const admission = callee.admit(now);
         if (admission === Admission.refuse) {
-          requests.status[request] ||= failStatus;
+          request.status ||= failStatus;
           continue;
         }
-        const call = requests.add(target, Caller.handler, request, 0);
-        requests.failStatus[call] = failStatus;
-        requests.callsWaiting[request]!++;
-        requests.hold(request);
-        if (admission === Admission.start) this.start(callee, call, now);
-        else this.wait(callee, call, now);
+        const call = this.requests.take(callee, Caller.handler, request.index);
+        call.failStatus = failStatus;
+        request.callsWaiting++;
+        request.holders++;
+        if (admission === Admission.start) this.start(call, now);
+        else this.wait(call, now);
       }
     }
-    return --requests.callsWaiting[request]! === 0;
+    if (--request.callsWaiting === 0) this.run(request, now);
+    else if (request.stopsAt < NEVER) this.setTimer(request.stopsAt, Timer.requestTimeout, request);
   }
 
-  /** Draws the handler's latency and outcome. Returns how long it runs from now. */
-  private run(station: Station, request: number, now: number): number {
-    const { errorRate, errorStatus, timeout } = station.settings;
-    const latency = station.drawLatency();
-    const allowed = timeout - (now - this.requests.startedAt[request]!);
-    const doomed = this.requests.status[request]!;
-    if (latency > allowed) {
-      this.settle(request, TIMED_OUT, false, now + Math.max(0, allowed), now);
-      return allowed;
+  /** Draws the handler's latency and outcome. */
+  private run(request: Request, now: number): void {
+    const { station, status: doomed } = request;
+    const { errorRate, errorStatus } = station.settings;
+    let endsAt = now + station.drawLatency();
+    if (endsAt > request.stopsAt) {
+      endsAt = request.stopsAt;
+      request.status = TIMED_OUT;
+      request.completes = false;
+    } else {
+      request.status = doomed || (errorRate > 0 && station.random.uniform() < errorRate ? errorStatus : OK);
+      request.completes = !doomed && (request.status === OK || request.status === TIMED_OUT);
     }
-    const status = doomed || (errorRate > 0 && station.random.uniform() < errorRate ? errorStatus : OK);
-    this.settle(request, status, !doomed && (status === OK || status === TIMED_OUT), now + latency, now);
-    return latency;
-  }
-
-  private settle(request: number, status: number, completes: boolean, endsAt: number, now: number): void {
-    const { requests } = this;
-    requests.status[request] = status;
-    requests.completes[request] = +completes;
-    requests.callsWaiting[request] = SETTLED;
-    this.timers.set(endsAt, Timer.requestEnds, request);
-    if (requests.caller[request] === Caller.handler) this.reportCall(request, status === OK, now);
+    request.settled = true;
+    if (endsAt <= request.deadlineAt) request.deadlineAt = NEVER;
+    this.timers.set(endsAt, Timer.requestEnds, request.index);
+    if (request.caller === Caller.handler) this.reportCall(request, request.status === OK, now);
   }
 
   /** A call has started or has been refused, which is all that its parent waits for. */
-  private reportCall(call: number, succeeds: boolean, now: number): void {
-    const { requests } = this;
-    const parent = requests.parent[call]!;
-    if (requests.callsWaiting[parent] !== SETTLED) {
-      if (!succeeds) requests.status[parent] ||= requests.failStatus[call]!;
-      if (--requests.callsWaiting[parent]! === 0) this.run(this.stations[requests.station[parent]!]!, parent, now);
+  private reportCall(call: Request, succeeds: boolean, now: number): void {
+    const parent = this.requests.all[call.parent]!;
+    if (!parent.settled) {
+      if (!succeeds) parent.status ||= call.failStatus;
+      if (--parent.callsWaiting === 0) this.run(parent, now);
     }
-    requests.release(parent);
+    this.requests.release(parent);
   }
 
-  private answer(request: number, station: Station, status: number, now: number): void {
-    const { requests } = this;
-    const queue = requests.caller[request]!;
-    if (queue < 0) return;
-    requests.caller[request] = Caller.gone;
-    this.callers.answer(queue, requests.parent[request]!, station, status, now);
+  /** Answers the queue, if it still waits, and lets go of the request. */
+  private answer(request: Request, status: number, now: number): void {
+    const { caller, parent, station } = request;
+    if (caller >= 0) request.caller = Caller.gone;
+    this.requests.release(request);
+    if (caller >= 0) this.callers.answer(caller, parent, station, status, now);
   }
 
   private enqueue(station: Station, repeated: boolean, now: number): void {
@@ -194,15 +179,15 @@ export class Targets {
     }
   }
 
-  private takeWaiting(station: Station, now: number): number {
-    const request = station.waiting.firstItem;
+  private takeWaiting(station: Station, now: number): Request {
+    const request = this.requests.all[station.waiting.firstItem]!;
     station.waiting.shift();
     station.meter.waiting.add(-1, now);
     return request;
   }
 
   private serve(station: Station, now: number): void {
-    while (station.waiting.length > 0 && station.hasFreeSlot) this.start(station, this.takeWaiting(station, now), now);
+    while (station.waiting.length > 0 && station.hasFreeSlot) this.start(this.takeWaiting(station, now), now);
   }
 
   private review(station: Station, now: number): void {
@@ -212,15 +197,8 @@ export class Targets {
     while (station.expiresAt <= now) {
       const request = this.takeWaiting(station, now);
       station.meter.rejected++;
-      if (this.requests.caller[request] === Caller.handler) this.reportCall(request, false, now);
-      else
-        this.answer(
-          request,
-          station,
-          capacity.kind === 'autoscaled' ? capacity.overflowStatus : TOO_MANY_REQUESTS,
-          now,
-        );
-      this.requests.release(request);
+      if (request.caller === Caller.handler) this.reportCall(request, false, now);
+      this.answer(request, capacity.kind === 'autoscaled' ? capacity.overflowStatus : TOO_MANY_REQUESTS, now);
     }
     this.arm(station);
   }
@@ -232,8 +210,8 @@ export class Targets {
     this.timers.set(wakeAt, Timer.targetWaits, station.index);
   }
 
-  private setTimer(at: number, timer: Timer, request: number): void {
-    this.requests.hold(request);
-    this.timers.set(at, timer, request);
+  private setTimer(at: number, timer: Timer, request: Request): void {
+    request.holders++;
+    this.timers.set(at, timer, request.index);
   }
 }
