@@ -7,13 +7,21 @@ export interface CauseSpan extends TimeRange {
 }
 
 /** What each cause of `limitedBy` is called on screen, and what it means. */
-export const CAUSE_WORDS: Record<CauseSpan['cause'], { name: string; meaning: string }> = {
+export const CAUSE_WORDS: Record<CauseSpan['cause'], { name: string; short?: string; meaning: string }> = {
   demand: { name: 'Keeping up', meaning: 'only demand limits it; no task waits over a second' },
   paused: { name: 'Paused', meaning: 'tasks are accepted, and none is dispatched' },
-  'cold-ramp': { name: 'Cold ramp', meaning: 'Cloud Tasks is still raising the enforced rate of a cold queue' },
-  congestion: { name: 'Congestion', meaning: 'Cloud Tasks cut the enforced rate after errors from the target' },
-  concurrency: { name: 'Concurrency', meaning: 'every slot of maxConcurrentDispatches is taken' },
-  'rate-limit': { name: 'Rate limit', meaning: 'the queue is at maxDispatchesPerSecond' },
+  'cold-ramp': {
+    name: 'Cold ramp',
+    short: 'Cold',
+    meaning: 'Cloud Tasks is still raising the enforced rate of a cold queue',
+  },
+  congestion: {
+    name: 'Congestion',
+    short: 'Cut',
+    meaning: 'Cloud Tasks cut the enforced rate after errors from the target',
+  },
+  concurrency: { name: 'Concurrency', short: 'Slots', meaning: 'every slot of maxConcurrentDispatches is taken' },
+  'rate-limit': { name: 'Rate limit', short: 'Rate', meaning: 'the queue is at maxDispatchesPerSecond' },
   unknown: { name: 'Unknown', meaning: 'the data do not say what limits it' },
 };
 

@@ -6,6 +6,9 @@ import { heightOf, type ValueAxis } from './value-axis.ts';
 /** Pixels above and below a plot; the lower ones hold the time axis. */
 export const INSET = { top: 4, bottom: 24 } as const;
 
+/** Roughly, in pixels, of the small text on charts. Measuring each label would force a layout. */
+export const LETTER_WIDTH = 5.8;
+
 /** A chart's size and axes: all that is needed to place a point. */
 export interface Frame {
   axis: TimeAxis;

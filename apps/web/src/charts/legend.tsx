@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
-import { hatching } from './annotations.tsx';
+import { hatching } from './backdrop.tsx';
 import { useGroup } from './chart-group.tsx';
 import { strokeWidthOf } from './plot.tsx';
 import { DASHES, extentIn, indexAt, type Series, type Span, sampleAt } from './series.ts';
@@ -69,7 +69,9 @@ export function Legend({ series, spans, unit, top, isHidden, onToggle }: LegendP
           <span className="legend-label">{one.label}</span>
           {!hidden && extent && extent.min > top && <span className="legend-note">above chart</span>}
           <span className="legend-value" style={{ minWidth: `${widest(one, extent?.peak ?? -1, unit)}ch` }}>
-            {readSample(one, cursor === undefined ? resting : sampleAt(one, cursor), unit)}
+            {cursor === undefined && atRest === 'peak' && one.lows && extent
+              ? `up to ${formatValue(unit, extent.max)}`
+              : readSample(one, cursor === undefined ? resting : sampleAt(one, cursor), unit)}
           </span>
         </button>
       </li>

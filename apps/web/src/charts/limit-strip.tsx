@@ -5,13 +5,12 @@ import { useStore } from 'zustand';
 import { CAUSE_WORDS, type CauseSpan, timeByCause } from './causes.ts';
 import { GUTTER, useGroup } from './chart-group.tsx';
 import { Crosshair, placeSpan } from './crosshair.tsx';
+import { LETTER_WIDTH } from './frame.ts';
 import { saveImage } from './save-image.ts';
 import { TextTable } from './text-table.tsx';
 import { formatTime } from './time-axis.ts';
 import { ToolButton } from './tool-button.tsx';
 import './strips.css';
-
-const LETTER_WIDTH = 6.6;
 
 export interface LimitRow {
   /** Names the run, where there are several. */
@@ -32,11 +31,11 @@ const Row = memo(function Row({ label, spans }: LimitRow): ReactNode {
       <div className="strip-track">
         {spans.map((span) => {
           const pixels = (Math.min(span.to, range.to) - Math.max(span.from, range.from)) * pixelsPerSecond;
-          const { name } = CAUSE_WORDS[span.cause];
+          const { name, short = name } = CAUSE_WORDS[span.cause];
           return (
             pixels > 0 && (
               <div key={span.from} className={`strip-span cause-${span.cause}`} style={placeSpan(group, span)}>
-                {pixels > name.length * LETTER_WIDTH + 8 && name}
+                {[name, short].find((word) => pixels > word.length * LETTER_WIDTH + 8)}
               </div>
             )
           );
@@ -97,7 +96,7 @@ export function LimitStrip({ rows, caption }: { rows: readonly LimitRow[]; capti
           <li key={cause} className="legend-entry" title={CAUSE_WORDS[cause].meaning}>
             <span className={`swatch swatch-box cause-${cause}`} />
             <span className="legend-label">{CAUSE_WORDS[cause].name}</span>
-            <span className="legend-value">{formatDuration(held.get(cause) ?? 0)}</span>
+            {held.has(cause) && <span className="legend-value">{formatDuration(held.get(cause) ?? 0)}</span>}
           </li>
         ))}
       </ul>

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { GUTTER, useGroup } from './chart-group.tsx';
-import { Crosshair } from './crosshair.tsx';
+import { Crosshair, placeSpan } from './crosshair.tsx';
 import type { Marker } from './series.ts';
 import { formatTime, shareOf } from './time-axis.ts';
 import './strips.css';
@@ -18,13 +18,16 @@ function nameAll(markers: readonly Marker[]): string {
 
 /** Names the group's markers, which every chart draws as bare lines. A name that does not fit shows at the cursor. */
 export function MarkerStrip({ title = 'Events' }: { title?: string }): ReactNode {
-  const { markers, axis, range, width, pointer } = useGroup();
+  const group = useGroup();
+  const { markers, axis, range, width, pointer } = group;
   const plotWidth = width - GUTTER.left - GUTTER.right;
-  const xOf = (time: number): number => Math.round(shareOf(axis, range, time) * plotWidth);
-  const inView = markers.filter(({ at }) => at >= range.from && at <= range.to).toSorted((a, b) => a.at - b.at);
+  const xOf = (time: number): number => Math.round(shareOf(axis, range, Math.max(range.from, time)) * plotWidth);
+  const inView = markers
+    .filter(({ at, until = at }) => until >= range.from && at <= range.to)
+    .toSorted((a, b) => a.at - b.at);
   const describe = (time: number): string => {
     const reach = Math.max(REACH_PIXELS, plotWidth / 200);
-    const near = inView.filter(({ at }) => Math.abs(xOf(at) - xOf(time)) <= reach);
+    const near = inView.filter(({ at, until = at }) => xOf(time) >= xOf(at) - reach && xOf(time) <= xOf(until) + reach);
     return near[0] ? `${formatTime(axis, near[0].at)} ${nameAll(near)}` : '';
   };
   const reading = useStore(pointer, ({ cursor }) => (cursor === undefined ? '' : describe(cursor)));
@@ -41,6 +44,16 @@ export function MarkerStrip({ title = 'Events' }: { title?: string }): ReactNode
       </figcaption>
       <div className="chart-body strip">
         <div className="strip-track" aria-hidden>
+          {inView.map(
+            ({ at, until, label }) =>
+              until !== undefined && (
+                <div
+                  key={`${at} ${until} ${label}`}
+                  className="marker-length"
+                  style={placeSpan(group, { from: at, to: until })}
+                />
+              ),
+          )}
           {xs.map((x, i) => {
             const room = (xs[i + 1] ?? plotWidth + GUTTER.right) - x - 4;
             return (

@@ -45,11 +45,11 @@ export function planMarkers(plan: Plan, queueId: string): Marker[] {
   const targets = targetsBehind(plan, queueId);
   const events = (plan.events ?? [])
     .filter((event) => (event.kind === 'updateTarget' ? targets.includes(event.target) : event.queue === queueId))
-    .flatMap((event) => {
-      const label = event.note || describeEvent(event);
-      const end = 'until' in event && event.until !== undefined ? [seconds(event.until)] : [];
-      return [{ at: seconds(event.at), label }, ...end.map((at) => ({ at, label: `end of ${label}` }))];
-    });
+    .map((event) => ({
+      at: seconds(event.at),
+      until: 'until' in event && event.until !== undefined ? seconds(event.until) : undefined,
+      label: event.note || describeEvent(event),
+    }));
   const steps = (plan.traffic ?? []).flatMap((source) =>
     source.kind === 'split' && [source.queue, source.oldQueue].includes(queueId)
       ? source.steps.map(([at, percent]) => ({ at: seconds(at), label: `${percent}%` }))

@@ -1,9 +1,10 @@
 import { memo, type ReactNode } from 'react';
 import { Area, ComposedChart, Line, XAxis, YAxis } from 'recharts';
-import { Backdrop, LimitLabels } from './annotations.tsx';
+import { Backdrop } from './backdrop.tsx';
 import { GUTTER } from './chart-group.tsx';
 import { downsample } from './downsample.ts';
 import { type Frame, INSET } from './frame.ts';
+import { Labels } from './labels.tsx';
 import { DASHES, type Marker, type Series, type Span } from './series.ts';
 import { timeTicks } from './time-axis.ts';
 import './plot.css';
@@ -12,10 +13,10 @@ const MOST_POINTS = 600;
 const PIXELS_PER_TICK = 80;
 const MARGIN = { top: INSET.top, right: GUTTER.right, bottom: 0, left: 0 };
 
-export function strokeWidthOf({ role, shape, tone }: Series): number {
-  if (role) return 1.25;
+export function strokeWidthOf({ role, shape, tone, dash }: Series): number {
+  if (role) return dash === 'dotted' ? 1.75 : 1.25;
   if (shape === 'band') return 0;
-  return tone === 'created' ? 1.25 : 2;
+  return tone === 'created' ? 1 : 2.25;
 }
 
 /** Later ones are drawn on top. Demand is thin and comes last, so that it shows on a line that keeps up with it. */
@@ -26,10 +27,14 @@ function curve(series: Series, { range, values: axis, width }: Frame): ReactNode
   const { id, times, values, lows, shape, tone, role, dash = 'solid' } = series;
   // A log axis has no zero, which is drawn along its foot.
   const lift = (value: number | null = null): number | null => (value === null ? null : Math.max(axis.min, value));
-  const data = downsample(series, range, Math.min(MOST_POINTS, width)).map((i) => ({
-    time: times[i],
-    value: lows && values[i] !== null ? [lift(lows[i]), lift(values[i])] : lift(values[i]),
-  }));
+  const data = downsample(series, range, Math.min(MOST_POINTS, width)).flatMap((i) => {
+    const point = {
+      time: times[i],
+      value: lows && values[i] !== null ? [lift(lows[i]), lift(values[i])] : lift(values[i]),
+    };
+    // A step is held right up to a gap.
+    return shape === 'step' && point.value === null ? [{ ...point, value: lift(values[i - 1]) }, point] : [point];
+  });
   const common = {
     data,
     dataKey: 'value' as const,
@@ -108,7 +113,7 @@ export const Plot = memo(function Plot({ frame, series, spans, markers }: PlotPr
         />
         {series.map((one) => curve(one, frame))}
       </ComposedChart>
-      <LimitLabels frame={frame} series={series} />
+      <Labels frame={frame} series={series} />
     </div>
   );
 });

@@ -1,8 +1,10 @@
 import {
   formatCount,
+  formatNumber,
   type Plan,
   type ProfileResult,
   type QueueResult,
+  RAMP_RULE,
   type Result,
   statusName,
   type TargetResult,
@@ -98,12 +100,23 @@ function breaches({ findings }: Result, rule: string, subject: string): Span[] {
     .map(({ from, to }) => ({ from, to, label: 'Over 500/50/5' }));
 }
 
-function ceilings(curves: Curves<QueueResult>, { createCeiling, dispatchCeiling }: QueueResult['series']): Series[] {
-  if (!differ(createCeiling, dispatchCeiling))
-    return [curves.limit('ceiling', '500/50/5 ceiling', createCeiling, 'dotted')];
+/** One ceiling is enough to start with, unless dispatches alone are over theirs somewhere. */
+function ceilings(curves: Curves<QueueResult>, { series }: QueueResult, spans: Span[], step: number): Series[] {
+  const { created, createCeiling, dispatchCeiling } = series;
+  if (!used(created) || !differ(createCeiling, dispatchCeiling)) {
+    return [curves.limit('ceiling', '500/50/5 ceiling', dispatchCeiling, 'dotted')];
+  }
+  const creationsOver = ({ from, to }: Span): boolean =>
+    created.some(
+      (rate, i) => (i + 1) * step > from && i * step < to && rate > (createCeiling[i] ?? 0) * (1 + RAMP_RULE.tolerance),
+    );
   return [
     curves.limit('ceiling', '500/50/5 for creations', createCeiling, 'dotted'),
-    { ...curves.limit('dispatch-ceiling', '500/50/5 for dispatches', dispatchCeiling, 'dotted'), tone: 'dispatched' },
+    {
+      ...curves.limit('dispatch-ceiling', '500/50/5 for dispatches', dispatchCeiling, 'dotted'),
+      tone: 'dispatched',
+      startsHidden: spans.every(creationsOver),
+    },
   ];
 }
 
@@ -138,19 +151,20 @@ export function queuePanels(result: Result, queue: QueueResult, overlays: readon
     dash: 'dashed',
     role: 'limit',
   } as const;
+  const spans = breaches(result, 'ramp-queue', queue.id);
   const rate: Panel = {
     id: 'rate',
     title: 'Rate',
     caption: `tasks/s in ${where}`,
     unit: 'rate',
     height: 230,
-    spans: breaches(result, 'ramp-queue', queue.id),
+    spans,
     series: [
       ...curves.compared(created, (q) => q.series.created),
       ...curves.compared({ id: 'dispatched', label: 'Dispatched', tone: 'dispatched' }, (q) => q.series.dispatched),
       curves.one({ ...enforced, shape: 'step' }, series.enforced),
       curves.limit('configured', 'Configured limit', series.configured),
-      ...ceilings(curves, series),
+      ...ceilings(curves, queue, spans, result.step),
     ],
   };
   const calls: Panel[] = (producer ? [producer] : []).map(({ callSeries, lost }) => ({
@@ -232,16 +246,17 @@ export function targetPanels(result: Result, target: TargetResult, overlays: rea
             series.busy.map(() => value),
           ),
         ];
+  const refused = curves.compared({ id: 'refused', label: 'Refused', tone: 'failed' }, (t) => t.series.rejected);
   const requests: Panel = {
     id: `${id}:requests`,
     title: `Requests to ${id}`,
-    caption: 'per second, from every queue and caller',
+    caption: `per second, from every queue and caller; ${target.rejected ? formatNumber(target.rejected) : 'none'} refused`,
     unit: 'rate',
     whenZero: 'none',
     spans: breaches(result, 'ramp-target', id),
     series: [
       ...curves.compared({ id: 'requests', label: 'Requests', tone: 'dispatched' }, (t) => t.series.requests),
-      ...curves.compared({ id: 'refused', label: 'Refused', tone: 'failed' }, (t) => t.series.rejected),
+      ...(refused.some(({ values }) => used(values)) ? refused : []),
       curves.limit('ceiling', '500/50/5 ceiling', series.ceiling, 'dotted'),
     ],
   };

@@ -11,9 +11,9 @@ export type Tone =
 export const DASHES = {
   solid: undefined,
   dashed: '6 4',
-  dotted: '1.5 3',
+  dotted: '1.75 3',
   'dash-dot': '8 3 1.5 3',
-  long: '14 4',
+  long: '12 3',
   short: '3 3',
 } as const;
 export type Dash = keyof typeof DASHES;
@@ -39,6 +39,8 @@ export interface Series extends Samples {
   role?: 'limit' | 'overlay';
   /** Left off until its legend entry is pressed. */
   startsHidden?: boolean;
+  /** Written above each point, where there is room. */
+  notes?: readonly string[];
 }
 
 /** A hatched span is a breach; a shaded one only names a stretch of time. */
@@ -50,6 +52,8 @@ export interface Span extends TimeRange {
 /** A moment drawn through every chart of a group. */
 export interface Marker {
   at: number;
+  /** The end of something that lasts. */
+  until?: number;
   label: string;
 }
 

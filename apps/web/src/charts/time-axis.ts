@@ -11,7 +11,27 @@ const STEPS = [
   ...[1, 2, 3, 6, 12].map((hours) => hours * HOUR),
   ...[1, 2, 5, 10, 30].map((days) => days * DAY),
 ];
-const LOG_TICKS = [0.001, 0.01, 0.1, 1, 10, MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY, 31 * DAY];
+const SPARSE_DURATIONS = [0.001, 0.01, 0.1, 1, 10, MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY, 30 * DAY];
+const DENSE_DURATIONS = [
+  0.001,
+  0.002,
+  0.005,
+  0.01,
+  0.02,
+  0.05,
+  0.1,
+  0.2,
+  0.5,
+  ...STEPS.filter((step) => step !== 15 && step !== 15 * MINUTE && step !== 2 * HOUR),
+];
+
+/** Lengths of time to mark on a log axis, `most` at most. */
+export function roundDurations({ from, to }: TimeRange, most: number): number[] {
+  const inside = (time: number): boolean => time >= from && time <= to;
+  const [dense, sparse] = [DENSE_DURATIONS.filter(inside), SPARSE_DURATIONS.filter(inside)];
+  if (dense.length <= most) return dense.length < 2 ? [from, to] : dense;
+  return sparse.filter((_, i) => i % Math.ceil(sparse.length / most) === 0);
+}
 
 const warp = (axis: TimeAxis, time: number): number => (axis.kind === 'log' ? Math.log(time) : time);
 
@@ -57,12 +77,7 @@ function tickLabel(axis: TimeAxis, time: number, step: number, { to }: TimeRange
 /** Round moments in the range, no more than `most`, each with its label. */
 export function timeTicks(axis: TimeAxis, range: TimeRange, most: number): Map<number, string> {
   const { from, to } = range;
-  if (axis.kind === 'log') {
-    const inside = LOG_TICKS.filter((time) => time >= from && time <= to);
-    const stride = Math.ceil(inside.length / most);
-    const times = inside.length < 2 ? [from, to] : inside.filter((_, i) => i % stride === 0);
-    return new Map(times.map((time) => [time, formatDuration(time)]));
-  }
+  if (axis.kind === 'log') return new Map(roundDurations(range, most).map((time) => [time, formatDuration(time)]));
   const step = STEPS.find((size) => (to - from) / size < most) ?? Math.ceil((to - from) / most / DAY + 1) * DAY;
   const offset = clockOffset(axis);
   const ticks = new Map<number, string>();

@@ -1,5 +1,6 @@
 import { formatDuration, formatNumber, formatRate, tidy } from '@rampwise/engine';
 import { type Extent, extentIn, type Series, type TimeRange } from './series.ts';
+import { roundDurations } from './time-axis.ts';
 
 export type Unit = 'rate' | 'count' | 'seconds' | 'percent';
 
@@ -19,7 +20,6 @@ const TIME_UNITS = [
   { size: 60, name: 'min', from: 180 },
   { size: 1, name: 's', from: 1 },
 ];
-const LOG_SECONDS = [0.001, 0.01, 0.1, 1, 10, 60, 600, 3600, 21_600, 86_400, 604_800, 7_776_000];
 
 const si = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 4 });
 const formatSi = (value: number): string => si.format(value).replace('K', 'k').replace('B', 'G');
@@ -37,7 +37,7 @@ function linearAxis(top: number, unit: Unit, intervals: number): ValueAxis {
       : { size: 1, name: '' };
   const rough = top / size / intervals;
   const decade = 10 ** Math.floor(Math.log10(rough));
-  const step = ([1, 2, 2.5, 5].find((factor) => factor * decade >= rough) ?? 10) * decade;
+  const step = ((decade >= 10 ? [1, 2, 2.5, 5] : [1, 2, 5]).find((factor) => factor * decade >= rough) ?? 10) * decade;
   // The room above the data keeps a line that runs along a limit clear of the edge and of its label.
   const max = top * 1.12;
   const suffix = unit === 'percent' ? '%' : name && ` ${name}`;
@@ -52,7 +52,8 @@ function logAxis(least: number, top: number, unit: Unit, intervals: number): Val
   const [min, max] = [tidy(10 ** lowest), top * 1.8];
   const decades = Array.from({ length: highest - lowest + 1 }, (_, i) => tidy(10 ** (lowest + i)));
   const round = decades.length > 2 ? decades : decades.flatMap((decade) => [1, 2, 5].map((by) => tidy(by * decade)));
-  const values = (unit === 'seconds' ? LOG_SECONDS : round).filter((value) => value >= min && value <= max);
+  const values =
+    unit === 'seconds' ? roundDurations({ from: min, to: max }, intervals + 2) : round.filter((value) => value <= max);
   const stride = Math.ceil(values.length / (intervals + 2));
   const label = (value: number): string =>
     unit === 'seconds' ? formatDuration(value) : formatSi(value) + (unit === 'percent' ? '%' : '');

@@ -34,6 +34,7 @@ function curvesOf({ attempts, totalAttempts, endsAt }: RetryTimeline): {
       shape: 'dots',
       times: own.map(({ at }) => at),
       values: own.map(({ wait }) => wait),
+      notes: own.map(({ number }) => `${number}`),
     })),
     spans: phases.map(({ label, own }) => ({
       look: 'shaded',
@@ -72,7 +73,7 @@ export function AttemptChart({ timeline }: { timeline: RetryTimeline }): ReactNo
   const drawn =
     attempts.length < totalAttempts
       ? `the first ${formatNumber(attempts.length)} of ${formatCount(totalAttempts, 'attempt')}`
-      : 'a dot for each retry';
+      : 'each dot is a retry, with its attempt number';
   return (
     <ChartGroup
       from={first / ratio ** ROOM.left}
@@ -80,7 +81,7 @@ export function AttemptChart({ timeline }: { timeline: RetryTimeline }): ReactNo
       axis={{ kind: 'log' }}
       markers={markers}
     >
-      <MarkerStrip title="Time since the first attempt, log scale" />
+      <MarkerStrip title="Since the first attempt" />
       <TimeChart
         title="Wait before each attempt"
         caption={drawn}

@@ -69,7 +69,9 @@ export const QueueOverview = memo(function QueueOverview(props: QueueOverviewPro
     <section className="panel overview" aria-label="Queues">
       <div className="overview-head row spread">
         <p>
-          <strong>{queues.length} queues and groups</strong>
+          <strong>
+            {queues.length} queues{queues.some(({ count }) => count > 1) && ' and groups'}
+          </strong>
           <span className="muted">{tally.join('')}. Worst first; pick one to chart it.</span>
         </p>
         {queues.length >= FILTER_FROM && (

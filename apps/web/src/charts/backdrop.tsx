@@ -1,11 +1,9 @@
 import type { ReactNode } from 'react';
 import { GUTTER } from './chart-group.tsx';
-import { type Frame, INSET, xOf, yOf } from './frame.ts';
-import { indexAt, type Marker, type Series, type Span } from './series.ts';
+import { type Frame, INSET, LETTER_WIDTH, xOf, yOf } from './frame.ts';
+import type { Marker, Span } from './series.ts';
 
 const HATCH_GAP = 7;
-const LINE_HEIGHT = 13;
-const LETTER_WIDTH = 6;
 
 /** Diagonals that fill a box. They are one path, not a pattern, so that a saved image can have them too. */
 export function hatching(left: number, right: number, top: number, bottom: number): string {
@@ -28,7 +26,7 @@ function spanMark(frame: Frame, span: Span, index: number): ReactNode {
       <g key={index}>
         <rect {...box} className={index % 2 ? 'span-shade span-shade-odd' : 'span-shade'} />
         {width > span.label.length * LETTER_WIDTH + 12 && (
-          <text className="span-label" x={left + 6} y={top + 14}>
+          <text className="span-label" x={left + 6} y={bottom - 6}>
             {span.label}
           </text>
         )}
@@ -57,7 +55,10 @@ export function Backdrop({ frame, spans, markers, times }: BackdropProps): React
   const [right, foot] = [width - GUTTER.right, height - INSET.bottom];
   const crisp = (pixel: number): number => Math.round(pixel) + 0.5;
   const markerXs = new Set(
-    markers.filter(({ at }) => at >= range.from && at <= range.to).map(({ at }) => crisp(xOf(frame, at))),
+    markers
+      .flatMap(({ at, until = at }) => [at, until])
+      .filter((at) => at >= range.from && at <= range.to)
+      .map((at) => crisp(xOf(frame, at))),
   );
   return (
     <svg width={width} height={height} aria-hidden="true">
@@ -71,44 +72,6 @@ export function Backdrop({ frame, spans, markers, times }: BackdropProps): React
         d={`M${GUTTER.left} ${crisp(foot)}H${right}${times.map((time) => `M${crisp(xOf(frame, time))} ${foot}v5`).join('')}`}
       />
       <path className="marker-line" d={[...markerXs].map((x) => `M${x} ${INSET.top}V${foot}`).join('')} />
-    </svg>
-  );
-}
-
-/** The last point of a limit that is in view. */
-function endOf({ times, values }: Series, frame: Frame): { x: number; y: number } | undefined {
-  const first = Math.max(0, indexAt(times, frame.range.from));
-  const last = indexAt(times, frame.range.to);
-  for (let i = last; i >= first; i--) {
-    const value = values[i] ?? Infinity;
-    if (value <= frame.values.max) return { x: xOf(frame, times[i + 1] ?? times[i] ?? 0), y: yOf(frame, value) };
-  }
-  return undefined;
-}
-
-/** Names each limit line above its end. A name that would cover another moves to its left, or is left to the legend. */
-export function LimitLabels({ frame, series }: { frame: Frame; series: readonly Series[] }): ReactNode {
-  const placed: { label: string; left: number; right: number; y: number }[] = [];
-  for (const one of series) {
-    const end = one.role === 'limit' ? endOf(one, frame) : undefined;
-    if (!end) continue;
-    const length = one.label.length * LETTER_WIDTH;
-    const y = end.y - 5 < INSET.top + 9 ? end.y + LINE_HEIGHT : end.y - 5;
-    let right = Math.max(end.x - 2, GUTTER.left + length + 4);
-    for (const other of placed.toSorted((a, b) => b.right - a.right)) {
-      if (Math.abs(other.y - y) < LINE_HEIGHT && right > other.left && right - length < other.right) {
-        right = other.left - 12;
-      }
-    }
-    if (right - length >= GUTTER.left) placed.push({ label: one.label, left: right - length, right, y });
-  }
-  return (
-    <svg width={frame.width} height={frame.height} aria-hidden="true">
-      {placed.map(({ label, right, y }) => (
-        <text key={label} className="limit-label" x={right} y={y} textAnchor="end">
-          {label}
-        </text>
-      ))}
     </svg>
   );
 }
