@@ -19,6 +19,7 @@ export const UNCHANGED = 'unchanged';
 
 const NOTATIONS: Record<TypedSpec['type'], Notation<unknown>> = {
   number: NUMBER_NOTATION,
+  digits: { ...NUMBER_NOTATION, write: String },
   share: SHARE_NOTATION,
   duration: DURATION_NOTATION,
   text: TEXT_NOTATION,
@@ -38,7 +39,7 @@ export function Line({ path, wide, children }: { path: string; wide?: boolean; c
 }
 
 export function TypedControl({ spec, place }: ControlProps<TypedSpec>): ReactElement {
-  const { type, label, hint, flag, wide, unit = type === 'share' ? '%' : undefined } = spec;
+  const { type, label, hint, flag, wide, unit, range } = spec;
   const { path, value, error, set } = useField(place, spec.key);
   const fallback = usePlan(({ plan }) =>
     typeof spec.fallback === 'function' ? spec.fallback(plan, place.index) : spec.fallback,
@@ -51,11 +52,12 @@ export function TypedControl({ spec, place }: ControlProps<TypedSpec>): ReactEle
   return (
     <Line path={path} wide={wide || rows > 1}>
       <TypedField
-        {...{ notation, label, flag, unit, rows, value, error }}
+        {...{ notation, label, flag, rows, value, error, ...range }}
+        unit={value === undefined && (place.patch || typeof fallback === 'string') ? undefined : unit}
         hint={hidesDefault ? `Default ${notation.write(fallback)}${unit ?? ''}. ${hint ?? ''}` : hint}
         fallback={place.patch ? UNCHANGED : fallback}
         onChange={set}
-        onUnreadable={set}
+        onUnreadable={(text) => set(notation.read(text) ?? text)}
       />
     </Line>
   );

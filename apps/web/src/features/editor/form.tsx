@@ -69,6 +69,10 @@ function ListControl({ spec, place }: ControlProps<ListSpec>): ReactElement {
   const error = usePlan(({ problems }) => problems.find((problem) => problem.path === path)?.message);
   const { edit } = usePlan.getState();
   const noun = spec.label.toLowerCase();
+  const add = (): void => {
+    const { item, needs = [] } = spec.start(usePlan.getState().draft, place);
+    edit([...needs, { path: `${path}[]`, value: item }]);
+  };
   const rows = Array.from({ length }, (_, i) => `${path}[${i}]`);
   return (
     <Line path={path} wide>
@@ -86,11 +90,7 @@ function ListControl({ spec, place }: ControlProps<ListSpec>): ReactElement {
           <Form specs={spec.fields} place={{ path: row, index: place.index }} />
         </fieldset>
       ))}
-      <Button
-        small
-        icon={Plus}
-        onClick={() => edit([{ path: `${path}[]`, value: spec.start(usePlan.getState().draft, place.index) }])}
-      >
+      <Button small icon={Plus} onClick={add}>
         Add a {noun}
       </Button>
       <div className="field-notes">

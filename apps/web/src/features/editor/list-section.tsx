@@ -87,7 +87,8 @@ export function ListSection({ list }: { list: ListView }): ReactElement {
   const titles = usePlan(useShallow(({ draft }) => (draft[name] ?? []).map((entry) => list.titleOf(entry))));
   const invalid = usePlan(({ problems }) => problems.some(({ path = '' }) => isWithin(path, name)));
   const [open, setOpen] = useState(true);
-  const [openIndex, setOpenIndex] = useState(titles.length === 1 && name !== 'events' ? 0 : undefined);
+  // Only the traffic starts open, so that the whole plan is in view as summaries.
+  const [openIndex, setOpenIndex] = useState(name === 'traffic' && titles.length === 1 ? 0 : undefined);
   const addButton = useRef<HTMLButtonElement>(null);
   const reveal = useReveal();
   if (reveal && isWithin(reveal, name)) {

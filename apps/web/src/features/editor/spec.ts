@@ -15,8 +15,10 @@ interface Labelled {
 }
 
 export interface TypedSpec extends Labelled {
-  type: 'number' | 'share' | 'duration' | 'text' | 'prose' | 'lines' | 'pairs' | 'numberOrNone';
+  type: 'number' | 'digits' | 'share' | 'duration' | 'text' | 'prose' | 'lines' | 'pairs' | 'numberOrNone';
   unit?: string;
+  /** Only for shares, whose range the plan's own message gives as fractions and not as the percentages typed here. */
+  range?: { min: number; max: number };
   /** What applies while the field is empty: a value, or words such as "the end". */
   fallback?: string | number | Derived<string | number>;
 }
@@ -60,7 +62,8 @@ export interface KindSpec extends Labelled {
 export interface ListSpec extends Labelled {
   type: 'list';
   fields: Spec[];
-  start(plan: Plan, index: number): object;
+  /** A new item, and the edits that create what it refers to where the plan has nothing suitable. */
+  start(plan: Plan, place: Place): { item: object; needs?: PlanEdit[] };
 }
 
 /** Fields that fold away under a label. Without one they are shown as they are. */
@@ -119,9 +122,12 @@ const typed =
   (key: string, label: string, more: Partial<TypedSpec> = {}): TypedSpec => ({ type, key, label, ...more });
 
 export const number = typed('number');
-export const share = typed('share');
+export const digits = typed('digits');
 export const duration = typed('duration');
 export const text = typed('text');
+
+export const share = (key: string, label: string, more?: Partial<TypedSpec>): TypedSpec =>
+  typed('share')(key, label, { unit: '%', range: { min: 0, max: 1 }, ...more });
 
 export const rate = (key: string, label: string, more?: Partial<TypedSpec>): TypedSpec =>
   number(key, label, { unit: '/s', ...more });

@@ -7,14 +7,14 @@ import {
   planDuration,
   THROTTLED_PROFILES,
 } from '@rampwise/engine';
-import { choice, duration, note, number, optionsOf, type Spec, share, type TypedSpec, text } from '../spec.ts';
+import { choice, digits, duration, note, number, optionsOf, type Spec, share, type TypedSpec, text } from '../spec.ts';
 
 export const PLAN_FIELDS: Spec[] = [
   text('name', 'Name', { wide: true }),
   duration('duration', 'Length of the run'),
   text('project', 'Project', { flag: '--project' }),
   text('location', 'Location', { flag: '--location' }),
-  number('seed', 'Seed', { hint: 'The same plan and seed give the same result.' }),
+  digits('seed', 'Seed', { hint: 'The same plan and seed give the same result.' }),
   { type: 'check', key: 'cmek', label: 'Tasks are encrypted with our own keys (CMEK)' },
   { type: 'prose', key: 'description', label: 'Description' },
 ];
@@ -37,9 +37,9 @@ type Constant = keyof typeof GOVERNOR_EVIDENCE;
 
 const RATE = { type: 'number', unit: '/s', format: formatRate } as const;
 const TIME = { type: 'duration', format: planDuration } as const;
-const SHARE = { type: 'share', format: formatShare } as const;
+const SHARE = { type: 'share', unit: '%', range: { min: 0, max: 1 }, format: formatShare } as const;
 
-const CONSTANTS: Record<Constant, Pick<TypedSpec, 'type' | 'unit'> & { format(value: number): string }> = {
+const CONSTANTS: Record<Constant, Pick<TypedSpec, 'type' | 'unit' | 'range'> & { format(value: number): string }> = {
   startRate: RATE,
   interval: TIME,
   maxStep: RATE,

@@ -16,7 +16,7 @@ import {
   retryConfigOf,
   routeUrl,
 } from '@rampwise/engine';
-import { choice, duration, group, note, number, rate, type Spec, share, text } from '../spec.ts';
+import { choice, digits, duration, group, note, number, rate, type Spec, share, text } from '../spec.ts';
 
 const ofQueue =
   <Value>(derive: (queue: PlanQueue, plan: Plan) => Value) =>
@@ -77,7 +77,7 @@ const HTTP_ROUTING: Spec[] = [
     { HTTPS: 'HTTPS', HTTP: 'HTTP' },
     { flag: '--http-uri-override=scheme:', ...asIs },
   ),
-  number('uriOverride.port', 'Port', { flag: '--http-uri-override=port:', ...asIs }),
+  digits('uriOverride.port', 'Port', { flag: '--http-uri-override=port:', ...asIs }),
   text('uriOverride.pathOverride.path', 'Path', { flag: '--http-uri-override=path:', ...asIs }),
   text('uriOverride.queryOverride.queryParams', 'Query', { flag: '--http-uri-override=query:', ...asIs }),
   choice(
@@ -96,7 +96,7 @@ const HTTP_ROUTING: Spec[] = [
     label: 'Header',
     flag: '--http-header-override',
     fields: [text('header.key', 'Name'), text('header.value', 'Value')],
-    start: () => ({ header: { key: 'X-Header', value: 'value' } }),
+    start: () => ({ item: { header: { key: 'X-Header', value: 'value' } } }),
   },
 ];
 
@@ -158,7 +158,7 @@ function groupTotal(queue: PlanQueue): string | undefined {
   const { count = 1 } = queue;
   const { maxDispatchesPerSecond, maxConcurrentDispatches } = rateLimitsOf(queue);
   if (count === 1) return undefined;
-  return `Limits are each queue's: together ${formatRate(count * maxDispatchesPerSecond)} and ${formatNumber(count * maxConcurrentDispatches)} concurrent.`;
+  return `Together: ${formatRate(count * maxDispatchesPerSecond)} and ${formatNumber(count * maxConcurrentDispatches)} concurrent.`;
 }
 
 const PRODUCER: Spec[] = [
@@ -202,7 +202,7 @@ export const QUEUE_FIELDS: Spec[] = [
     'Names and place',
     [
       text('names.prefix', 'Prefix', { fallback: ofQueue(({ id }) => id) }),
-      number('names.first', 'First number', { fallback: 0 }),
+      digits('names.first', 'First number', { fallback: 0 }),
       number('names.digits', 'Digits', { fallback: 4 }),
       choice('interleaves', 'Interleaved with', 'queues', {
         fallback: 'none',

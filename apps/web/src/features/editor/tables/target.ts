@@ -1,5 +1,19 @@
-import { ASSUMED, type PlanTarget } from '@rampwise/engine';
-import { choice, duration, group, type Kind, type KindSpec, note, number, rate, type Spec, share } from '../spec.ts';
+import { ASSUMED, type Plan, type PlanTarget, valueAt } from '@rampwise/engine';
+import { unusedId } from '../restructure.ts';
+import {
+  choice,
+  duration,
+  group,
+  type Kind,
+  type KindSpec,
+  type ListSpec,
+  note,
+  number,
+  type Place,
+  rate,
+  type Spec,
+  share,
+} from '../spec.ts';
 
 type Capacity = NonNullable<PlanTarget['capacity']>;
 /** Where to read a number on one platform, by the field's key. */
@@ -66,18 +80,44 @@ const FAILURES: Spec[] = [
   share('poisonRate', 'Tasks that always fail', { fallback: 0 }),
 ];
 
+/** The target whose settings are being edited, be it in its own entry or in an event. */
+function handlerAt(plan: Plan, { index, patch }: Place): unknown {
+  return valueAt(plan, patch ? `events[${index}].target` : `targets[${index}].id`);
+}
+
+const newCall: ListSpec['start'] = (plan, place) => {
+  const callee = plan.targets.findLast(({ id, calls }) => id !== handlerAt(plan, place) && !calls);
+  if (callee) return { item: { target: callee.id, perRequest: 1 } };
+  const id = unusedId(plan.targets, 'new-database');
+  return {
+    item: { target: id, perRequest: 1 },
+    needs: [{ path: 'targets[]', value: { id, ...PRESETS.database.settings } }],
+  };
+};
+
+const newFanOut: ListSpec['start'] = (plan, place) => {
+  const receiver = plan.queues.findLast(({ target }) => target !== handlerAt(plan, place));
+  if (receiver) return { item: { queue: receiver.id, perTask: 10 } };
+  const [id, target] = [unusedId(plan.queues, 'worker-queue'), unusedId(plan.targets, 'new-worker')];
+  const needs = [
+    { path: 'targets[]', value: { id: target } },
+    { path: 'queues[]', value: { id, target } },
+  ];
+  return { item: { queue: id, perTask: 10 }, needs };
+};
+
 const DOWNSTREAM: Spec[] = [
   {
     type: 'list',
     key: 'calls',
     label: 'Call',
-    hint: 'Load on another target, such as a database or a vendor. Add that target first.',
+    hint: 'Load on another target, such as a database or a vendor.',
     fields: [
       choice('target', 'Calls', 'targets'),
       number('perRequest', 'Calls per request'),
       number('failStatus', 'Answer if it fails', { fallback: 'own status' }),
     ],
-    start: ({ targets }, index) => ({ target: (targets[index + 1] ?? targets[0])?.id, perRequest: 1 }),
+    start: newCall,
   },
   {
     type: 'list',
@@ -89,10 +129,7 @@ const DOWNSTREAM: Spec[] = [
       number('perTask', 'Tasks per request'),
       { type: 'check', key: 'named', label: 'Named, so a rerun cannot create them twice' },
     ],
-    start: ({ queues, targets }, index) => ({
-      queue: (queues.find(({ target }) => target !== targets[index]?.id) ?? queues[0])?.id,
-      perTask: 10,
-    }),
+    start: newFanOut,
   },
 ];
 

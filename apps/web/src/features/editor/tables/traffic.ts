@@ -19,6 +19,8 @@ const SPAN: Spec[] = [
   duration('until', 'Until', { fallback: 'the end' }),
 ];
 
+const GROWTH = share('growth', 'Growth per step', { range: undefined });
+
 const TASK_SETTINGS: Spec[] = [
   choice('arrivals', 'Arrivals', { poisson: 'Random', even: 'Evenly spaced' }, { fallback: 'poisson' }),
   duration('scheduleDelay', 'Due after creation by', { fallback: 'at once' }),
@@ -48,7 +50,7 @@ export const TRAFFIC_KINDS: Record<PlanTraffic['kind'], Kind> = {
   steady: kind('Steady', { rate: 100 }, [rate('rate', 'Rate'), ...SPAN]),
   ramp: kind('Ramp', { startRate: 500, growth: 0.5, every: '5m', peakRate: 2000 }, [
     rate('startRate', 'Start rate'),
-    share('growth', 'Growth per step'),
+    GROWTH,
     duration('every', 'Step every'),
     rate('peakRate', 'Peak rate', { fallback: 'no cap' }),
     group('From and until', SPAN),
@@ -59,7 +61,7 @@ export const TRAFFIC_KINDS: Record<PlanTraffic['kind'], Kind> = {
     rate('rate', 'Creation rate', { fallback: 'all at once' }),
     duration('dueAt', 'All due at', { fallback: 'creation' }),
     group('Speeding up', [
-      share('growth', 'Growth per step'),
+      GROWTH,
       duration('every', 'Step every'),
       rate('peakRate', 'Peak rate', { fallback: 'no cap' }),
     ]),
