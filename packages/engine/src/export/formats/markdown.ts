@@ -7,7 +7,7 @@ import { clockText, costText, momentTexts, profilesText, readingCells, VERDICT_W
 const text = (value: string): string =>
   oneLine(value)
     .replace(/[\\`*[\]<>&|~#$@]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=\/\/)|(?<=www)\./gi, '\\$&')
-    .replace(/^[-+=]|(?<=^\d+)[.)]/, '\\$&');
+    .replace(/^[-+=]|(?<=^\d+)[.)](?= |$)/, '\\$&');
 
 /** The fence is longer than any run of backticks inside it. */
 function code(command: string | undefined): string[] {

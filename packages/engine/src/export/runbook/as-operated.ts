@@ -77,7 +77,10 @@ function withRoutingPauses(plan: Plan): { plan: Plan; paused: string[] } {
     (event) => !((event.kind === 'pause' || event.kind === 'resume') && ids.has(event.queue)),
   );
   const ofKind = (kind: string): PlanEvent[] => added.filter((event) => event.kind === kind);
-  return { plan: { ...plan, events: [...ofKind('pause'), ...kept, ...ofKind('resume')] }, paused: [...paused] };
+  const events = [...ofKind('pause'), ...kept, ...ofKind('resume')];
+  // Otherwise a change in the last minute would leave its queue paused for good.
+  const duration = Math.max(seconds(plan.duration), (timeline.findLast(reroutes)?.at ?? 0) + ROUTE_DELAY + 1);
+  return { plan: { ...plan, events, duration }, paused: [...paused] };
 }
 
 function roundingWarnings(plan: Plan): string[] {

@@ -5,7 +5,7 @@ import { createOrUpdate, listQueues, onEveryQueue, queueSet } from '../commands/
 import { setTraffic, updateService } from '../commands/service-commands.ts';
 import { flag } from '../commands/shell.ts';
 import { splitsOf } from '../splits.ts';
-import { hasRoute, hasToken } from '../warnings.ts';
+import { hasRoute, hasToken, lostBurst } from '../warnings.ts';
 import { queueLabel } from './queue-steps.ts';
 import { routeNotes } from './route-notes.ts';
 import type { Action, Draft } from './schema.ts';
@@ -31,11 +31,18 @@ function backupFiles(plan: Plan): Map<string | undefined, { file: string; queue:
 function queueStep(plan: Plan, queue: PlanQueue, backup: string): Step {
   const set = queueSet(plan, queue);
   const takes = set.names.length * CALLS_PER_QUEUE * CALL_SECONDS;
+  const burst = lostBurst(queue);
   const { start = 'cold', backlog, dispatchDeadline } = queue;
   return {
     title: `Create or update ${queueLabel(queue, set.names)}${start === 'paused' ? ', paused' : ''}`,
     command: createOrUpdate(set, queue),
     notes: [
+      'On a queue that exists, limits and retry settings that the plan leaves out return to their defaults.',
+      ...(burst
+        ? [
+            `gcloud cannot set the burst size (${burst}), and the verdict rests on it. Deploy the queue.yaml export after this step.`,
+          ]
+        : []),
       ...(takes > 120 ? [`Allow about ${formatDuration(Math.ceil(takes / 60) * 60)} for the loop.`] : []),
       ...(start === 'warm' ? ['The plan takes this to be warm: already dispatching, not newly created or idle.'] : []),
       ...(start === 'cold' ? ['A new queue may need a minute before it accepts tasks.'] : []),
@@ -53,7 +60,8 @@ function queueStep(plan: Plan, queue: PlanQueue, backup: string): Step {
     ],
     stopIf: ['Any command fails.'],
     undo: {
-      text: `Set back the values in ${backup}. Leave a new queue empty rather than delete it, since its name would be blocked for days.`,
+      text: `Write the commands that restore the recorded queues, then read and run them. Do not delete a new queue: its name would be blocked for days.`,
+      command: `rampwise import ${backup} | rampwise export - --to gcloud >restore.sh`,
     },
   };
 }

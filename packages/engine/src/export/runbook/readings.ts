@@ -6,11 +6,10 @@ import { type Forecast, MARGIN, upperBounds } from '../forecast.ts';
 import { EXPORT_LIMITS } from '../limits.ts';
 import { MEASURES, type Reading } from './schema.ts';
 
-/** A step's time, the time at which to check it, and that of the next step. */
+/** A step's time, and the time at which to check it. */
 export interface Watch {
   at: number;
   checkAt: number;
-  until: number;
 }
 
 export interface Expectation {
@@ -31,11 +30,11 @@ function withDownstream(plan: Plan, ids: string[]): Set<string> {
   return watched;
 }
 
-function ofQueue(plan: Plan, forecast: Forecast, id: string, { at, checkAt, until }: Watch): Expectation {
+function ofQueue(plan: Plan, forecast: Forecast, id: string, { at, checkAt }: Watch): Expectation {
   const index = plan.queues.findIndex((queue) => queue.id === id);
   const before = { ...(at > 0 && forecast.at(index, at)), depth: forecast.depthAt(index, at) };
   const after = { ...forecast.at(index, checkAt, at), depth: forecast.depthAt(index, checkAt) };
-  const expected = forecast.over(index, at, until);
+  const expected = forecast.over(index, at, checkAt);
   const bounds = upperBounds({
     ...expected,
     depth: { ...expected.depth, high: Math.max(expected.depth.high, before.depth.high) },

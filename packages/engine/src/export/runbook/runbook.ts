@@ -1,5 +1,5 @@
 import { seconds } from '../../base/duration.ts';
-import { formatDuration, formatMoment, formatNumber, formatShare } from '../../base/format.ts';
+import { formatDuration, formatNumber, formatShare } from '../../base/format.ts';
 import { describeProblem, InputError } from '../../base/problem.ts';
 import { METRICS } from '../../formulas/monitoring.ts';
 import { notesOf } from '../../model/notes.ts';
@@ -16,6 +16,7 @@ import { checkExportable, listed, oneLine } from '../plain-text.ts';
 import { splitsOf } from '../splits.ts';
 import { apiWarnings } from '../warnings.ts';
 import { asOperated } from './as-operated.ts';
+import { withChecks } from './checks.ts';
 import { costOf } from './cost.ts';
 import { preparation, stopEverything } from './preparation.ts';
 import { queueSteps } from './queue-steps.ts';
@@ -42,7 +43,7 @@ const ORDER: Record<RunbookStep['kind'], number> = {
   producer: 3,
   verify: 4,
   wait: 5,
-  finish: 6,
+  check: 6,
 };
 
 function draftsOf(plan: Plan): Draft[] {
@@ -62,56 +63,19 @@ function draftsOf(plan: Plan): Draft[] {
   );
 }
 
-function finishStep(plan: Plan, { runs, result }: Forecast): Draft {
-  const when = (times: (number | null)[], done: string, notDone: string): string => {
-    const known = times.filter((time) => time !== null);
-    if (!known.length) return notDone;
-    const { low, high } = rangeOf(known);
-    const span = [...new Set([formatMoment(low), formatMoment(high)])];
-    const some = known.length < times.length ? ', but under some profiles not within the run' : '';
-    return `${done} ${span.length > 1 ? `between ${span.join(' and ')}` : `at ${span.join()}`}${some}.`;
-  };
-  const drained = runs.map(({ drainedAt }) => drainedAt);
-  const unfinished = (plan.events ?? []).flatMap((event) =>
-    event.kind === 'updateQueue' && seconds(event.until ?? 0) >= result.duration ? [event.queue] : [],
-  );
-  const raised = plan.targets.filter(({ capacity }) => capacity?.kind === 'autoscaled' && capacity.minInstances);
-  return {
-    kind: 'finish',
-    at: result.duration,
-    title: 'Check the outcome',
-    notes: [
-      drained.every((time) => time === 0)
-        ? 'Every queue keeps up throughout.'
-        : when(drained, 'Every queue has caught up', 'Some queue is still behind at the end.'),
-      when(
-        runs.map(({ finishedAt }) => finishedAt),
-        'The last task ends',
-        '',
-      ),
-      unfinished.length
-        ? `A temporary update of ${listed([...new Set(unfinished)])} is still in force: undo it when it is due to end.`
-        : '',
-      raised.length
-        ? `Lower the minimum instances of ${listed(raised.map(({ id }) => id))} once you no longer need them.`
-        : '',
-    ].filter(Boolean),
-    queues: plan.queues.map(({ id }) => id),
-  };
-}
-
 function stepsOf(plan: Plan, drafts: Draft[], forecast: Forecast): RunbookStep[] {
   const { duration } = forecast.result;
-  const instants = drafts.filter(({ queues }) => queues).map(({ at }) => at);
+  const instants = drafts.filter(({ queues, kind }) => queues ?? kind === 'what-if').map(({ at }) => at);
   return drafts.map(({ queues = [], notes = [], stopIf = [], ...draft }, i): RunbookStep => {
     const step = { number: i + 1, ...draft, notes, stopIf };
     if (!queues.length) return step;
-    const last = draft.kind === 'finish';
-    const at = last ? Math.max(0, duration - SAMPLE_PERIOD) : draft.at;
-    const until = last ? duration : (instants.find((instant) => instant > at) ?? duration);
-    const checkAt = Math.min(until, at + RAMP_RULE.everySeconds);
-    const expected = expectationOf(plan, forecast, queues, { at, checkAt, until });
-    const readings = last ? expected.readings.map(({ before: _, ...reading }) => reading) : expected.readings;
+    // A check changes nothing, so it looks back; any other step is judged by what follows it.
+    const isCheck = draft.kind === 'check';
+    const next = instants.find((instant) => instant > draft.at) ?? duration;
+    const checkAt = isCheck ? draft.at : Math.min(next, draft.at + RAMP_RULE.everySeconds);
+    const at = isCheck ? Math.max(0, draft.at - SAMPLE_PERIOD) : draft.at;
+    const expected = expectationOf(plan, forecast, queues, { at, checkAt });
+    const readings = isCheck ? expected.readings.map(({ before: _, ...reading }) => reading) : expected.readings;
     return {
       ...step,
       notes: [...notes, ...expected.notes],
@@ -152,7 +116,7 @@ function guideOf({ result }: Forecast): string[] {
       : 'The plan turns throttling off, so the readings leave out the cold ramp and the slowdown after errors.',
     `In Cloud Monitoring, Created is ${short(METRICS.requests)} for CreateTask; Attempts and Not OK are ${short(METRICS.attempts)}; Depth is ${short(METRICS.depth)}; Delay is ${short(METRICS.delays)}. Sum them over a group, but for the delay.`,
     `Each reading is the mean of the ${formatDuration(Math.max(SAMPLE_PERIOD, result.step))} before its time. Metrics appear up to four minutes late, so read the point for that time, and watch the target's own metrics meanwhile.`,
-    `Stop levels are ours: ${formatShare(MARGIN.share)} and a little more above the worst minute expected before the next step. To stop, undo the step, or stop everything.`,
+    `Stop levels are ours: ${formatShare(MARGIN.share)} and a little more above the worst minute expected until the time of the reading. To stop, undo the step, or stop everything.`,
     'If a step runs late, move all later steps by as much. Never shorten a gap to catch up.',
   ];
 }
@@ -204,7 +168,7 @@ export function buildRunbook(written: Plan, options: RunbookOptions = {}): Runbo
     overview: overviewOf(forecast),
     cost: costOf(plan, runs),
     stop: stopEverything(plan),
-    steps: stepsOf(plan, [...drafts, finishStep(plan, forecast)], forecast),
+    steps: stepsOf(plan, withChecks(plan, drafts, forecast), forecast),
   };
   return start === undefined ? runbook : startingAt(runbook, start);
 }

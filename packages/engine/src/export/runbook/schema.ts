@@ -16,7 +16,7 @@ const reading = z.object({
   measure: z.enum(MEASURES).describe('Rates are per second, and the delay is in seconds.'),
   before: range.optional().describe('In the minute before the step.'),
   after: range,
-  stopAbove: z.number().describe('Holds until the next step.'),
+  stopAbove: z.number().describe('Holds from the step until the time of `expect`.'),
 });
 
 const action = z.object({ text: z.string(), command: z.string().optional() });
@@ -24,7 +24,7 @@ const action = z.object({ text: z.string(), command: z.string().optional() });
 const step = z.object({
   number: z.number(),
   kind: z
-    .enum(['prepare', 'queue', 'wait', 'verify', 'split', 'target', 'producer', 'what-if', 'finish'])
+    .enum(['prepare', 'queue', 'wait', 'verify', 'split', 'target', 'producer', 'what-if', 'check'])
     .describe('A what-if is something that the plan supposes, and nothing to do.'),
   ...moment,
   title: z.string(),

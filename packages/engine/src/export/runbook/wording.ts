@@ -6,7 +6,7 @@ const MEASURE_TEXT: Record<Measure, { label: string; format: (value: number) => 
   created: { label: 'Created', format: (rate) => formatRate(rate < 5e-4 ? 0 : rate) },
   attempts: { label: 'Attempts', format: (rate) => formatRate(rate < 5e-4 ? 0 : rate) },
   failedShare: { label: 'Not OK', format: (share) => formatShare(Math.round(share * 1000) / 1000) },
-  depth: { label: 'Depth', format: (tasks) => formatNumber(Math.round(tasks)) },
+  depth: { label: 'Depth', format: (tasks) => formatNumber(Math.round(Number(tasks.toPrecision(4)))) },
   delayP99: { label: 'Delay, p99', format: (delay) => (delay < 1 ? 'under 1 s' : formatDuration(delay)) },
 };
 

@@ -1,0 +1,105 @@
+import { momentTexts, type Runbook, type RunbookStep, readingCells } from '@rampwise/engine/export';
+import type { ReactElement } from 'react';
+import { Badge } from '../../ui/badge.tsx';
+import { CodeBlock } from '../../ui/code-block.tsx';
+import { Panel } from '../../ui/panel.tsx';
+import { type Column, Table } from '../../ui/table.tsx';
+import { Sentences } from './sentences.tsx';
+
+interface StepProps {
+  runbook: Runbook;
+  step: RunbookStep;
+}
+
+function Readings({ runbook, step: { expect, number } }: StepProps): ReactElement | null {
+  if (!expect) return null;
+  const { readings } = expect;
+  const several = readings.some(({ queue }) => queue !== readings[0]?.queue);
+  const cell =
+    (index: number): Column<string[]>['cell'] =>
+    (row) =>
+      row[index];
+  const columns: Column<string[]>[] = [
+    {
+      header: several ? 'Metric' : (readings[0]?.queue ?? ''),
+      cell: ([queue, name]) => (several ? `${queue}: ${name}` : name),
+    },
+    ...(readings.some(({ before }) => before) ? [{ header: 'Just before', numeric: true, cell: cell(2) }] : []),
+    { header: `By ${momentTexts(runbook, expect).join(', ')}`, numeric: true, cell: cell(3) },
+    { header: 'Stop above', numeric: true, cell: cell(4) },
+  ];
+  const rows = readings.map((reading) => [reading.queue, ...readingCells(reading)]);
+  return <Table caption={`What the metrics should read at step ${number}`} columns={columns} rows={rows} />;
+}
+
+function Step({ runbook, step }: StepProps): ReactElement {
+  const { number, kind, title, command, stopIf, undo } = step;
+  const [offset, clock] = kind === 'prepare' ? ['Before'] : momentTexts(runbook, step);
+  return (
+    <li className="runbook-step" data-kind={kind}>
+      <div className="runbook-when mono">
+        <strong>{offset}</strong> <span className="muted">{clock}</span>
+      </div>
+      <div className="stack tight">
+        <div className="row">
+          <h3>
+            {number}. {title}
+          </h3>
+          {kind === 'what-if' && <Badge tone="warn">What-if</Badge>}
+          {kind === 'producer' && undo && <Badge tone="info">In the producer</Badge>}
+        </div>
+        {command && <CodeBlock label={`Step ${number}`} code={command} />}
+        <Sentences items={step.notes} />
+        <Readings runbook={runbook} step={step} />
+        {stopIf.length > 0 && (
+          <p>
+            <strong>Stop if:</strong> {stopIf.join(' ')}
+          </p>
+        )}
+        {undo && (
+          <p>
+            <strong>Undo:</strong> {undo.text}
+          </p>
+        )}
+        {undo?.command && (
+          <div className="runbook-undo">
+            <CodeBlock label={`Undo step ${number}`} code={undo.command} />
+          </div>
+        )}
+      </div>
+    </li>
+  );
+}
+
+export function Steps({ runbook }: { runbook: Runbook }): ReactElement {
+  const { warnings, stop, guide, steps } = runbook;
+  return (
+    <>
+      {warnings.length > 0 && (
+        <Panel title="Before you start">
+          <Sentences items={warnings} />
+        </Panel>
+      )}
+      <Panel title="Stop everything">
+        <div className="stack">
+          {stop.map(({ text, command = '' }, i) => (
+            <div key={text + command} className="stack tight">
+              <p>{text}</p>
+              <CodeBlock label={i ? `Roll back split ${i}` : 'Pause all queues'} code={command} />
+            </div>
+          ))}
+        </div>
+      </Panel>
+      <Panel title="Steps" flush>
+        <div className="runbook-guide muted">
+          <Sentences items={guide} />
+        </div>
+        <ol className="runbook-steps">
+          {steps.map((step) => (
+            <Step key={step.number} runbook={runbook} step={step} />
+          ))}
+        </ol>
+      </Panel>
+    </>
+  );
+}
