@@ -1,95 +1,95 @@
-import { formatNumber } from '../base/format.ts';
 import type { Model } from '../model/model.ts';
-import { DEFAULT_OBJECTIVES, optionalSeconds } from '../plan/settings.ts';
-import type { Profile, ThrottledProfile } from '../policy/profiles.ts';
+import type { Profile } from '../policy/profiles.ts';
 import type { Recording } from '../record/recording.ts';
 import type { Finding, ProfileResult, Result } from '../result/schema.ts';
+import { assumptionsOf } from './assumptions.ts';
+import { bottleneckOf, highTpsOf } from './bottleneck.ts';
+import { findingsOfSetup } from './config-findings.ts';
+import { costOf } from './cost.ts';
+import { inOrder, verdictOf } from './order.ts';
+import { outlooksOf } from './outlook.ts';
+import { backlogAtEnd } from './rules/backlog.ts';
+import { tasksDropped } from './rules/dropped.ts';
+import { cyclesOf } from './rules/enqueue-cycle.ts';
+import { interleavedTooFast } from './rules/interleaving.ts';
+import { tooFewQueues } from './rules/more-capacity.ts';
+import { objectivesMissed } from './rules/objectives.ts';
+import { lastingOverload, targetOverload } from './rules/overload.ts';
+import { producerTrouble } from './rules/producer.ts';
+import { requestQuota } from './rules/quotas.ts';
+import { creationSpike, rampOfFamily, rampOfQueue, rampOfTarget } from './rules/ramp.ts';
+import { retryStorm } from './rules/retries.ts';
+import { noTraffic, runIncomplete, runTooShort } from './rules/short-run.ts';
+import { coldBetweenBursts, errorsSlowQueue, nearThreshold } from './rules/throttling.ts';
+import { duplicates } from './rules/timeouts.ts';
+import { type Run, runOf } from './run.ts';
+import { summaryOf } from './summary.ts';
 
+export { combineProfiles } from './profiles.ts';
+
+/** Within a severity the order here stands, and the summary quotes the first: lost work, then causes, then effects. */
+function findingsOf(run: Run): Finding[] {
+  const each = <Subject>(subjects: Subject[], rule: (run: Run, subject: Subject) => Finding[]): Finding[] =>
+    subjects.flatMap((subject) => rule(run, subject));
+  const { queues, targets, families, complete } = run;
+  const outlooks = outlooksOf(
+    run,
+    cyclesOf(run, run.duration).some(({ withRepeats }) => withRepeats >= 1),
+  );
+  const atEnd = complete ? each(outlooks, backlogAtEnd) : [];
+  // A finding about the end of the run already says how many queues it would take.
+  const keepingUp = outlooks.filter(
+    ({ queue }) => !atEnd.some(({ subject, rule }) => subject === queue.id && rule !== 'unfinished'),
+  );
+  return inOrder([
+    ...tasksDropped(run, outlooks),
+    ...each(queues, producerTrouble),
+    ...each(targets, targetOverload),
+    ...each(targets, lastingOverload),
+    ...(complete ? runTooShort(run) : runIncomplete(run)),
+    ...atEnd,
+    ...each(queues, rampOfQueue),
+    ...each(families, rampOfFamily),
+    ...each(queues, interleavedTooFast),
+    ...each(targets, rampOfTarget),
+    ...objectivesMissed(run, outlooks),
+    ...findingsOfSetup(run),
+    ...each(keepingUp, tooFewQueues),
+    ...each(targets, duplicates),
+    ...each(queues, errorsSlowQueue),
+    ...each(queues, retryStorm),
+    ...each(queues, coldBetweenBursts),
+    ...each(queues, creationSpike),
+    ...each(queues, nearThreshold),
+    ...requestQuota(run),
+    ...noTraffic(run),
+  ]);
+}
+
+/** Turns what a run measured into its result. Findings read only the history, so the step asked for changes none. */
 export function judge(
   model: Model,
   recording: Recording,
-  run: { method: Result['method']; profile: Profile },
+  how: { method: Result['method']; profile: Profile },
 ): ProfileResult {
-  const { duration } = recording;
-  const measured = recording.queues.map((queue) => queue.measured);
-  const sum = (of: (queue: (typeof measured)[number]) => number): number =>
-    measured.reduce((total, queue) => total + of(queue), 0);
-  const totals = {
-    created: sum((q) => q.totals.created),
-    attempts: sum((q) => q.totals.attempts),
-    succeeded: sum((q) => q.totals.succeeded),
-    dropped: sum((q) => q.totals.dropped),
-    remaining: sum((q) => q.totals.remaining),
-  };
-  const droppedBy = {
-    retries: sum((q) => q.droppedBy.retries),
-    retention: sum((q) => q.droppedBy.retention),
-    purge: sum((q) => q.droppedBy.purge),
-  };
-  const finishedAt = totals.remaining ? null : Math.max(...measured.map((queue) => queue.finishedAt ?? 0));
-  const limitedUntil = Math.max(
-    ...measured.map((queue) => queue.limitedBy.findLast(({ cause }) => cause !== 'demand')?.to ?? 0),
-  );
-  const drainedAt = limitedUntil >= duration ? null : limitedUntil;
-  const findings: Finding[] = [];
-  const fail = (rule: string, subject: string, message: string, { from, to } = { from: 0, to: duration }): void => {
-    findings.push({ rule, severity: 'error', subject, from, to, message });
-  };
-  const { objectives = {} } = model.plan;
-  for (const { measured: queue, creations, dispatches, history } of recording.queues) {
-    const breach = creations.breaches[0] ?? dispatches.breaches[0];
-    if (breach) fail('ramp-queue', queue.id, `${queue.id} breaks 500/50/5.`, breach);
-    if (queue.totals.remaining && queue.totals.attempts && !queue.totals.succeeded)
-      fail('tasks-dropped', queue.id, `No task of ${queue.id} succeeds.`);
-    const fifth = history.depth[Math.floor(history.depth.length * 0.8) - 1] ?? 0;
-    if (queue.limitedBy.at(-1)?.cause !== 'demand' && history.created.at(-1) && queue.totals.remaining > fifth)
-      fail('backlog-growing', queue.id, `The backlog of ${queue.id} keeps growing.`);
-    if ((queue.firstDelay?.p99 ?? 0) > (optionalSeconds(objectives.maxDelayP99) ?? Number.POSITIVE_INFINITY))
-      fail('objective-missed', queue.id, 'Tasks wait too long.');
-  }
-  for (const { measured: target, requests, overload } of recording.targets) {
-    if (requests.breaches[0])
-      fail('ramp-target', target.id, `Requests to ${target.id} break 500/50/5.`, requests.breaches[0]);
-    if (overload)
-      fail('target-overload', target.id, `${target.id} refuses ${formatNumber(target.rejected)} requests.`, overload);
-  }
-  const lost = droppedBy.retries + droppedBy.retention;
-  if (lost > (objectives.maxDropped ?? DEFAULT_OBJECTIVES.maxDropped))
-    fail('tasks-dropped', 'plan', `${formatNumber(lost)} tasks are dropped.`);
-  for (const [limit, at] of [
-    [objectives.finishBy, finishedAt],
-    [objectives.drainBy, drainedAt],
-  ] as const)
-    if (limit !== undefined && (at === null || at > (optionalSeconds(limit) ?? 0)))
-      fail('objective-missed', 'plan', `The work is not done by ${limit}.`);
+  const run = runOf(model, recording, how);
+  const findings = findingsOf(run);
+  const queues = run.queues.map((queue) => ({
+    ...queue.measured,
+    highTps: highTpsOf(run, queue),
+    bottleneck: bottleneckOf(run, queue),
+  }));
+  const measured = { duration: run.duration, ...run.outcome, step: recording.step, queues };
   return {
-    ...run,
-    verdict: findings.length ? 'fail' : 'pass',
-    summary: findings[0]?.message ?? `${formatNumber(totals.succeeded)} tasks succeed.`,
-    duration,
-    totals,
-    droppedBy,
-    finishedAt,
-    drainedAt,
-    step: recording.step,
-    queues: measured.map((queue) => ({
-      ...queue,
-      highTps: null,
-      bottleneck: { ceilings: [], at: 0, demand: 0, binds: false },
-    })),
-    targets: recording.targets.map((target) => target.measured),
+    method: how.method,
+    profile: how.profile,
+    verdict: verdictOf(findings),
+    summary: summaryOf(measured, findings),
+    ...measured,
+    targets: run.targets.map((target) => target.measured),
     findings,
-    cost: { operations: 0, operationsUsd: 0, targets: [], totalUsd: 0 },
-    assumptions: [],
+    cost: costOf(run),
+    assumptions: assumptionsOf(run),
     notes: model.notes,
-  };
-}
-
-export function combineProfiles(profiles: Record<ThrottledProfile, ProfileResult>): Result {
-  const verdicts = Object.values(profiles).map(({ verdict }) => verdict);
-  return {
-    ...profiles.typical,
-    verdict: verdicts.includes('fail') ? 'fail' : verdicts.includes('warn') ? 'warn' : 'pass',
-    profiles,
   };
 }

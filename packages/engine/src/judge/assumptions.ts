@@ -1,0 +1,130 @@
+import { seconds } from '../base/duration.ts';
+import { formatDuration, formatNumber, formatRate, formatShare } from '../base/format.ts';
+import { ASSUMED, burstIsStale } from '../plan/settings.ts';
+import { GOVERNOR_EVIDENCE, type GovernorConstants } from '../policy/profiles.ts';
+import type { Assumption } from '../result/schema.ts';
+import type { QueueRun, Run, TargetRun } from './run.ts';
+
+const GOVERNOR_FORMATS: Record<keyof GovernorConstants, (value: number) => string> = {
+  startRate: formatRate,
+  interval: formatDuration,
+  maxStep: formatRate,
+  idleAfter: formatDuration,
+  spikeHeadroom: (times) => `${formatNumber(times)} ×`,
+  overloadShare: formatShare,
+  errorShare: formatShare,
+  cut: formatShare,
+};
+
+/** An assumption that is listed only while `applies` is true. */
+const where = (applies: unknown, path: string, label: string, value: string, basis: string): Assumption[] =>
+  applies ? [{ path, label, value, basis }] : [];
+
+function ofGovernor({ constants, plan }: Run): Assumption[] {
+  if (!constants) {
+    const basis = 'A real queue ramps up when cold and slows down on errors, so it can only be slower than this.';
+    return [{ path: 'assumptions.profile', label: 'Throttling by Cloud Tasks', value: 'off', basis }];
+  }
+  return (Object.keys(GOVERNOR_FORMATS) as (keyof GovernorConstants)[]).flatMap((key) => {
+    const value = constants[key];
+    const { label, basis } = GOVERNOR_EVIDENCE[key];
+    const shown = value === null ? 'no limit' : GOVERNOR_FORMATS[key](value);
+    return where(plan.assumptions?.[key] === undefined, `assumptions.${key}`, label, shown, basis);
+  });
+}
+
+function ofProducer({ path, name, written: { producer }, model }: QueueRun): Assumption[] {
+  if (!model.producer) return [];
+  if (!producer) {
+    const basis = "Google's client libraries do not retry CreateTask.";
+    return [{ path: `${path}.producer`, label: `Retries by the producer of ${name}`, value: 'none', basis }];
+  }
+  const { maxAttempts, backoff, multiplier } = ASSUMED.producer;
+  const unset = (field: keyof typeof ASSUMED.producer, label: string, value: string, basis: string): Assumption[] =>
+    where(producer[field] === undefined, `${path}.producer.${field}`, `${label}, for ${name}`, value, basis);
+  const book = 'The figure in the "Handling Overload" chapter of Site Reliability Engineering.';
+  if (producer.retries === 'none') return [];
+  return [
+    ...unset('maxAttempts', 'CreateTask calls per task', formatNumber(maxAttempts), book),
+    ...unset('backoff', 'Wait between CreateTask calls', formatDuration(backoff), 'A guess.'),
+    ...(producer.retries === 'adaptive' ? unset('multiplier', 'K of adaptive throttling', `${multiplier}`, book) : []),
+  ];
+}
+
+function ofQueue({ constants }: Run, queue: QueueRun): Assumption[] {
+  const { path, name, written, initial } = queue;
+  return [
+    ...where(
+      !written.rateLimits?.maxBurstSize || burstIsStale(written),
+      `${path}.rateLimits.maxBurstSize`,
+      `Burst size of ${name}`,
+      formatNumber(initial.rateLimits.maxBurstSize),
+      'A fifth of the rate and at least 10, which fits the real queues seen. "gcloud tasks queues describe" shows yours.',
+    ),
+    ...where(
+      constants && !written.start,
+      `${path}.start`,
+      `State of ${name} at the start`,
+      'cold',
+      'As a new or idle queue is. Choose warm for one that already carries its traffic.',
+    ),
+    ...ofProducer(queue),
+  ];
+}
+
+function ofTarget({ path, name, written, states }: TargetRun): Assumption[] {
+  const { p50, p95 } = ASSUMED.latency;
+  const fails = states.some(
+    ({ settings }) => settings.errorStatus === ASSUMED.errorStatus && settings.errorRate + settings.poisonRate > 0,
+  );
+  return [
+    ...where(
+      !written.latency,
+      `${path}.latency`,
+      `Latency of ${name}`,
+      `p50 ${formatDuration(seconds(p50))}, p95 ${formatDuration(seconds(p95))}`,
+      "A placeholder. Read yours from attemptDuration in the queue's logs.",
+    ),
+    ...where(
+      !written.capacity,
+      `${path}.capacity`,
+      `Capacity of ${name}`,
+      'unlimited',
+      'None was given, so this run cannot show an overload of it.',
+    ),
+    ...where(
+      fails && written.errorStatus === undefined,
+      `${path}.errorStatus`,
+      `Status of the failures of ${name}`,
+      `${ASSUMED.errorStatus}`,
+      'A placeholder. With 429 or 503, far fewer failures slow the queue.',
+    ),
+    ...where(
+      written.capacity?.kind === 'autoscaled' && written.capacity.scaleOut === undefined,
+      `${path}.capacity.scaleOut`,
+      `Instances of ${name} started per second`,
+      formatNumber(ASSUMED.scaleOut),
+      'A guess: Google publishes no figure.',
+    ),
+  ];
+}
+
+function ofTraffic({ plan }: Run): Assumption[] {
+  return (plan.traffic ?? []).flatMap((traffic, i) =>
+    where(
+      !traffic.arrivals && traffic.kind !== 'bursts' && !(traffic.kind === 'batch' && traffic.rate === undefined),
+      `traffic[${i}].arrivals`,
+      `Arrivals of the ${traffic.kind} traffic into "${traffic.queue}"`,
+      'at random (Poisson)',
+      'As from many independent callers. Choose even for one paced loop.',
+    ),
+  );
+}
+
+/** The figures behind a run that neither the plan nor Google gave. Each path is the field that overrides one. */
+export const assumptionsOf = (run: Run): Assumption[] => [
+  ...run.targets.flatMap(ofTarget),
+  ...ofGovernor(run),
+  ...run.queues.flatMap((queue) => ofQueue(run, queue)),
+  ...ofTraffic(run),
+];

@@ -1,0 +1,80 @@
+import { formatRate } from '../base/format.ts';
+import { HIGH_TPS } from '../policy/ramp-rule.ts';
+import type { Bottleneck, QueueResult } from '../result/schema.ts';
+import { oddsOf } from './attempts.ts';
+import { type Ceiling, concurrencyCeiling, rateCeiling, targetCeiling } from './ceilings.ts';
+import { causeAt, mainLimit, type QueueRun, type Run, readAt } from './run.ts';
+import { entry, highest, settingsAt } from './setup.ts';
+
+/** Lets a rate that is exactly at a threshold count, whatever rounding did to it. */
+const NEARLY = 0.999;
+
+/** The deepest backlog under the limit that held longest or, where none did, the busiest moment. */
+function mostStrained(run: Run, { measured, history }: QueueRun): number {
+  const { historyStep } = run;
+  const cause = mainLimit(measured);
+  const span = highest(measured.limitedBy, (each) => (each.cause === cause ? each.to - each.from : 0));
+  const series = cause ? history.depth : history.dispatched;
+  // A span's edges are only as exact as its points, so they may show the limit before or after.
+  const first = cause && span ? Math.ceil(span.from / historyStep) + 1 : 0;
+  const end = cause && span ? Math.floor(span.to / historyStep) : series.length;
+  if (first >= end) return span && cause ? (span.from + span.to) / 2 : 0;
+  const inside = series.slice(first, end);
+  return (first + inside.indexOf(Math.max(...inside))) * historyStep;
+}
+
+function enforcedCeiling(run: Run, queue: QueueRun, at: number, configured: number): Ceiling[] {
+  const rate = readAt(run, queue.history.enforced, at);
+  if (rate >= configured * NEARLY) return [];
+  const cause = causeAt(queue.measured, at);
+  if (cause === 'paused')
+    return [{ kind: 'enforced', label: 'Paused', rate: 0, arithmetic: 'A paused queue sends nothing' }];
+  if (!run.constants) return [];
+  const why = { congestion: 'cut after errors', 'cold-ramp': 'still in its cold ramp' }[cause as string];
+  return [
+    {
+      kind: 'enforced',
+      label: 'Enforced rate',
+      rate,
+      arithmetic: `${formatRate(rate)} of the ${formatRate(configured)} configured: ${why ?? 'it rises only while the queue is busy'} (assumed, ${run.profile} profile)`,
+      field: 'assumptions.profile',
+    },
+  ];
+}
+
+export function bottleneckOf(run: Run, queue: QueueRun): Bottleneck {
+  const at = mostStrained(run, queue);
+  const { history, count } = queue;
+  const read = (series: number[]): number => readAt(run, series, at);
+  const { rateLimits } = settingsAt(queue, at);
+  // Only the history knows the sum over a group whose parts differ.
+  const uniform = queue.model.lanes.length === 1 || !history.configured.length;
+  const configured = uniform ? rateLimits.maxDispatchesPerSecond * count : read(history.configured);
+  const slots = uniform ? rateLimits.maxConcurrentDispatches * count : read(history.slots);
+  const target = targetCeiling(run, queue, at, {
+    own: read(history.dispatched),
+    onTarget: (each) => (run.queues.length > 1 ? read(entry(run.targets, each.index).history.requests) : 0),
+  });
+  const ceilings = [
+    rateCeiling(queue, configured),
+    concurrencyCeiling(queue, slots, oddsOf(run, queue, at).latency),
+    ...enforcedCeiling(run, queue, at, configured),
+    ...(target ? [target] : []),
+  ].sort((a, b) => a.rate - b.rate);
+  const demand = read(history.created) + Math.max(0, read(history.failed) - read(history.dropped));
+  return {
+    ceilings,
+    at,
+    demand,
+    binds: causeAt(queue.measured, at) !== 'demand' || demand >= entry(ceilings, 0).rate,
+  };
+}
+
+/** Google's labels for a queue at 500 a second and for a group at 2,000, creations or dispatches. */
+export function highTpsOf({ families }: Run, queue: QueueRun): QueueResult['highTps'] {
+  const peakOf = ({ creations, dispatches }: Pick<QueueRun, 'creations' | 'dispatches'>): number =>
+    Math.max(creations.peakRate, dispatches.peakRate) / NEARLY;
+  const group = families.find(({ queues }) => queues.includes(queue.index)) ?? (queue.count > 1 ? queue : undefined);
+  if (group && peakOf(group) >= HIGH_TPS.group) return 'group';
+  return peakOf(queue) / queue.count >= HIGH_TPS.queue ? 'queue' : null;
+}

@@ -1,0 +1,14 @@
+import type { Finding, Verdict } from '../result/schema.ts';
+
+const SEVERITIES: Finding['severity'][] = ['error', 'warning', 'info'];
+
+/** Most severe first, and otherwise as given. Fields that a rule left undefined are taken out. */
+export const inOrder = (findings: Finding[]): Finding[] =>
+  SEVERITIES.flatMap((severity) => findings.filter((finding) => finding.severity === severity)).map(
+    ({ fix, field, ...finding }) => ({ ...finding, ...(field && { field }), ...(fix?.edits.length && { fix }) }),
+  );
+
+export function verdictOf(findings: Finding[]): Verdict {
+  if (findings.some(({ severity }) => severity === 'error')) return 'fail';
+  return findings.some(({ severity }) => severity === 'warning') ? 'warn' : 'pass';
+}

@@ -1,0 +1,123 @@
+import { seconds } from '../base/duration.ts';
+import { coldRampSchedule, drainTime, steppedDrain } from '../formulas/drain.ts';
+import { throughputOf } from '../formulas/sizing.ts';
+import type { RateLimits } from '../policy/settings.ts';
+import type { Cause } from '../result/schema.ts';
+import { createdIn, lastFifth, ongoingRate, scheduledAhead } from './arrivals.ts';
+import { type Fate, fateOf, type Odds, oddsOf } from './attempts.ts';
+import { type Ceiling, concurrencyCeiling, rateCeiling, targetCeiling } from './ceilings.ts';
+import { countIn, meanIn, type QueueRun, type Run, readAt } from './run.ts';
+import { highest, reachOf, settingsAt, sumOf } from './setup.ts';
+
+/** Where a queue stands when the run ends, and what theory says of the time after. */
+export interface Outlook {
+  queue: QueueRun;
+  odds: Odds;
+  fate: Fate;
+  /** Tasks per second that would go on arriving. */
+  arrivals: number;
+  /** The attempts per second that they need. */
+  demand: number;
+  /** The lowest ceiling, throttling aside. Traffic is spread evenly, so in a group the slowest part decides. */
+  ceiling: Ceiling;
+  /** Requests per second that each target would be sent, by all queues. */
+  targetLoads: Map<number, number>;
+  paused: boolean;
+  cause: Cause;
+  /** Tasks left that are due, in flight or waiting for a retry. */
+  waiting: number;
+  /** True when the plan changes this queue or its targets at or after the end of the run. */
+  changesLater: boolean;
+}
+
+function finalLanes({ model, changes, initial }: QueueRun): { paused: boolean; limits: RateLimits }[] {
+  const lanes = model.lanes.map(() => ({ paused: model.start === 'paused', limits: initial.rateLimits }));
+  for (const change of changes) {
+    const lane = lanes[change.lane];
+    if (!lane) continue;
+    if (change.kind === 'updateQueue') lane.limits = change.settings.rateLimits;
+    else if (change.kind !== 'purge') lane.paused = change.kind === 'pause';
+  }
+  return lanes;
+}
+
+/** Tasks that handlers create count only while something keeps those handlers busy for good. */
+function ongoingArrivals(run: Run, queue: QueueRun, fedForGood: boolean): number {
+  const direct = sumOf(queue.sources, (source) => ongoingRate(run, source));
+  const isFed = run.targets.some((target) =>
+    settingsAt(target, run.duration).enqueues.some((each) => each.queue === queue.index),
+  );
+  if (!fedForGood || !isFed) return direct;
+  const span = lastFifth(run.duration);
+  const enqueued =
+    countIn(run, queue.history.created, span) - sumOf(queue.sources, (source) => createdIn(source, span));
+  return direct + Math.max(0, enqueued) / (span.to - span.from);
+}
+
+function changesLater(run: Run, queue: QueueRun): boolean {
+  const reached = [...reachOf(run, queue, run.duration).keys()].map((index) => run.targets[index]?.id);
+  return (run.plan.events ?? []).some(
+    (event) =>
+      (event.kind === 'updateTarget' ? reached.includes(event.target) : event.queue === queue.id) &&
+      seconds(('until' in event ? event.until : undefined) ?? event.at) >= run.duration,
+  );
+}
+
+/** `cycling` says that handlers keep creating tasks for one another. */
+export function outlooksOf(run: Run, cycling: boolean): Outlook[] {
+  const { duration } = run;
+  const fedForGood = cycling || run.model.sources.some((source) => ongoingRate(run, source) > 0);
+  const targetLoads = new Map<number, number>();
+  const alone = run.queues.map((queue) => {
+    const odds = oddsOf(run, queue, duration);
+    const fate = fateOf(odds, settingsAt(queue, duration).retryConfig);
+    const arrivals = ongoingArrivals(run, queue, fedForGood);
+    const lanes = finalLanes(queue);
+    const limits =
+      highest(lanes, (lane) => -throughputOf(lane.limits, odds.latency).rate)?.limits ?? queue.initial.rateLimits;
+    const ceiling =
+      throughputOf(limits, odds.latency).limitedBy === 'rate-limit'
+        ? rateCeiling(queue, limits.maxDispatchesPerSecond * queue.count)
+        : concurrencyCeiling(queue, limits.maxConcurrentDispatches * queue.count, odds.latency);
+    const demand = arrivals * fate.attempts;
+    const sent = lanes.every((lane) => lane.paused) ? 0 : Math.min(demand, ceiling.rate);
+    for (const [index, calls] of reachOf(run, queue, duration))
+      targetLoads.set(index, (targetLoads.get(index) ?? 0) + sent * calls);
+    return { queue, odds, fate, arrivals, demand, ceiling, sent, paused: lanes.some((lane) => lane.paused) };
+  });
+  return alone.map(({ sent, ...outlook }) => {
+    const { queue, ceiling } = outlook;
+    const target = targetCeiling(run, queue, duration, {
+      own: sent,
+      onTarget: ({ index }) => targetLoads.get(index) ?? 0,
+    });
+    return {
+      ...outlook,
+      ceiling: target && target.rate <= ceiling.rate ? target : ceiling,
+      targetLoads,
+      cause: queue.measured.limitedBy.at(-1)?.cause ?? 'demand',
+      waiting: Math.max(0, queue.measured.totals.remaining - scheduledAhead(queue, duration)),
+      changesLater: changesLater(run, queue),
+    };
+  });
+}
+
+/** Tasks per second that a queue held back at the end of the run has lately been finishing. */
+export function recentPace(run: Run, { queue: { measured, history } }: Outlook): number {
+  const { from, to } = lastFifth(run.duration);
+  const span = { from: Math.max(from, measured.limitedBy.at(-1)?.from ?? 0), to };
+  return meanIn(run, history.succeeded, span) + meanIn(run, history.dropped, span);
+}
+
+/** The tasks per second at which what is left would be worked off, and the seconds that would take. */
+export function projectDrain(run: Run, outlook: Outlook): { pace: number; seconds: number } {
+  const { queue, ceiling, fate, waiting, arrivals, cause } = outlook;
+  const pace = cause === 'congestion' ? recentPace(run, outlook) : ceiling.rate / fate.attempts;
+  if (cause !== 'cold-ramp' || !run.constants) return { pace, seconds: drainTime(waiting, pace, arrivals) };
+  const startRate = Math.max(run.constants.startRate, readAt(run, queue.history.enforced, run.duration) / queue.count);
+  const steps = coldRampSchedule({ ...run.constants, startRate }, ceiling.rate / queue.count).map(({ at, rate }) => ({
+    at,
+    rate: (rate * queue.count) / fate.attempts,
+  }));
+  return { pace, seconds: steppedDrain(waiting, steps, arrivals).seconds };
+}

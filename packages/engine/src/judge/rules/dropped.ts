@@ -1,0 +1,236 @@
+import { planDuration } from '../../base/duration.ts';
+import { formatCount, formatDuration, formatMoment, formatRate, formatShare } from '../../base/format.ts';
+import { LOG_CONDITIONS, METRICS } from '../../formulas/monitoring.ts';
+import { retryPolicyForGoal } from '../../formulas/retry-goal.ts';
+import { retryOutcome } from '../../formulas/retry-timeline.ts';
+import { SERVICE_LIMITS } from '../../limits.ts';
+import { DEFAULT_OBJECTIVES } from '../../plan/settings.ts';
+import { completeRetryConfig, type RetryConfig } from '../../policy/settings.ts';
+import type { Finding } from '../../result/schema.ts';
+import { oddsOf } from '../attempts.ts';
+import type { Outlook } from '../outlook.ts';
+import { countIn, type QueueRun, type Run, readAt, type Span } from '../run.ts';
+import { entry, highest, reachOf, settingsAt, sumOf, targetOf } from '../setup.ts';
+import { during, type Fix, logsOf, sentences, tasks, whole } from '../wording.ts';
+import { allowMoreTime, shortestTimeout } from './timeouts.ts';
+
+const RETENTION = SERVICE_LIMITS.retentionSeconds;
+/** A fix aims for less than this chance that even one task is dropped. */
+const ACCEPTED_RISK = 1e-4;
+
+/** Tasks left at the end of a run that can never succeed, by reason. */
+export interface Doomed {
+  poison: number;
+  failing: number;
+  expiring: number;
+}
+
+export const totalDoomed = ({ poison, failing, expiring }: Doomed): number => poison + failing + expiring;
+
+function poisonLeft(run: Run, { queue, odds, waiting }: Outlook): number {
+  if (odds.poison === 0) return 0;
+  const { states } = targetOf(run, queue, run.duration);
+  const since = states[states.findLastIndex(({ settings }) => settings.poisonRate === 0) + 1]?.at ?? 0;
+  const span = { from: since, to: run.duration };
+  const succeeded = countIn(run, queue.history.succeeded, span);
+  const dropped = countIn(run, queue.history.dropped, span) - queue.measured.droppedBy.purge;
+  return Math.max(0, Math.min(waiting, odds.poison * (succeeded + dropped + waiting) - dropped));
+}
+
+export function doomedOf(run: Run, outlook: Outlook): Doomed {
+  const { fate, waiting, ceiling, paused, changesLater } = outlook;
+  if (changesLater || !run.complete) return { poison: 0, failing: 0, expiring: 0 };
+  const poison = poisonLeft(run, outlook);
+  // Only what the odds make all but certain counts here; a rare loss is left for the run itself to show.
+  const failing = Math.floor((waiting - poison) * fate.loss + 1e-6);
+  const inTime = paused ? Number.POSITIVE_INFINITY : (ceiling.rate / fate.attempts) * RETENTION;
+  return {
+    poison: Math.round(poison),
+    failing,
+    expiring: fate.loss > 0.5 ? 0 : Math.floor(Math.max(0, waiting - poison - failing - inTime)),
+  };
+}
+
+/** The settings of the tasks that give up soonest, which may be some traffic's own. */
+function shortestPolicy(queue: QueueRun, at: number): { config: RetryConfig; path: string } {
+  const { retryConfig } = settingsAt(queue, at);
+  const own = queue.sources.map((source) => ({
+    config: completeRetryConfig(source.retryConfig, retryConfig),
+    path: source.retryConfig ? `traffic[${source.traffic}]` : queue.path,
+  }));
+  const ofQueue = { config: retryConfig, path: queue.path };
+  const inUse = queue.model.backlog || !own.length ? [ofQueue, ...own] : own;
+  return (
+    (inUse.some(({ path }) => path !== queue.path) && highest(inUse, ({ config }) => -retryOutcome(config).endsAt)) ||
+    ofQueue
+  );
+}
+
+/** From the first to the last temporary change of a queue's targets: the outage that retries must outlive. */
+function outageOf(run: Run, queue: QueueRun, drops: Span): Span | undefined {
+  const changes = [...reachOf(run, queue, drops.from).keys()].flatMap((index) =>
+    entry(run.targets, index).states.slice(1),
+  );
+  const times = changes.map(({ at }) => at).sort((a, b) => a - b);
+  const [from, to] = [times[0], times.at(-1)];
+  return from !== undefined && to !== undefined && to > from && from <= drops.to ? { from, to } : undefined;
+}
+
+/** Enough attempts to outlive any outage, and then to make running out of them by chance most unlikely. */
+function retryLonger(
+  run: Run,
+  queue: QueueRun,
+  drops: Span,
+  policy: ReturnType<typeof shortestPolicy>,
+): Fix | undefined {
+  const { failure, poison } = oddsOf(run, queue, run.duration);
+  const { totals, droppedBy } = queue.measured;
+  const overridden = queue.sources.filter((source) => source.retryConfig).length;
+  const soleSetting = overridden === 0 || (queue.sources.length === 1 && !queue.model.backlog);
+  const refused = [...reachOf(run, queue, drops.from).keys()].some(
+    (index) => entry(run.targets, index).measured.rejected,
+  );
+  const updated = queue.states.some(
+    ({ settings }) => JSON.stringify(settings.retryConfig) !== JSON.stringify(queue.initial.retryConfig),
+  );
+  const outage = outageOf(run, queue, drops);
+  const explained = outage
+    ? outage.to - outage.from < RETENTION / 4
+    : failure > 0.001 * (droppedBy.retries / totals.created) && failure > 1e-6;
+  if (poison || failure > 0.9 || droppedBy.retention || !soleSetting || updated || !explained || (refused && !outage))
+    return undefined;
+  const spare = failure > 0 ? Math.ceil(Math.log(ACCEPTED_RISK / totals.created) / Math.log(failure)) : 1;
+  const path = `${policy.path}.retryConfig`;
+  if (!outage) {
+    const maxAttempts = Math.max(spare, policy.config.maxAttempts + 1);
+    return { label: `Allow ${maxAttempts} attempts`, edits: [{ path: `${path}.maxAttempts`, value: maxAttempts }] };
+  }
+  const goal = { outage: outage.to - outage.from, giveUpBy: 2 * (outage.to - outage.from) + 60 };
+  const { config, fewest, most } = retryPolicyForGoal(goal);
+  const maxAttempts = Math.max(most, fewest + spare, refused ? 100 : 0);
+  const { minBackoff, maxBackoff, maxDoublings } = config;
+  return {
+    label: `Retry for ${formatDuration(retryOutcome({ ...config, maxAttempts }).endsAt)}: ${maxAttempts} attempts, ${formatDuration(minBackoff)} to ${formatDuration(maxBackoff)} apart`,
+    edits: [
+      {
+        path,
+        value: {
+          maxAttempts,
+          minBackoff: planDuration(minBackoff),
+          maxBackoff: planDuration(maxBackoff),
+          maxDoublings,
+        },
+      },
+    ],
+  };
+}
+
+type Explanation = Pick<Finding, 'arithmetic' | 'field' | 'fix'> & { reason: string; advice: string };
+
+function explainRetention(run: Run, { queue, ceiling, fate }: Outlook): Explanation {
+  const pace = ceiling.rate / fate.attempts;
+  return {
+    reason: `Cloud Tasks deletes a task ${formatDuration(RETENTION)} after its creation`,
+    advice:
+      queue.measured.totals.attempts > 2 * queue.measured.totals.created
+        ? 'They keep failing until then.'
+        : 'The queue does not reach them in time.',
+    arithmetic: `At most ${formatRate(pace)} × ${formatDuration(RETENTION)} = ${tasks(pace * RETENTION)} can end within retention; the backlog peaks at ${whole(queue.measured.peakDepth)} at ${formatMoment(Math.min(run.duration, queue.peakDepthAt))}.`,
+    field: ceiling.field,
+  };
+}
+
+function explainFailures(run: Run, queue: QueueRun, drops: Span): Explanation {
+  const at = Math.min(drops.from + run.historyStep, drops.to - 1e-6);
+  const odds = oddsOf(run, queue, at);
+  const target = targetOf(run, queue, at);
+  const policy = shortestPolicy(queue, at);
+  const life = retryOutcome(policy.config, odds.latency);
+  const attempts = formatCount(life.totalAttempts, 'attempt');
+  const lasts = `A task that keeps failing gets ${attempts} in ${formatDuration(life.endsAt)}`;
+  if (odds.tooSlow > 0.5) {
+    const limit = shortestTimeout(run, queue, at);
+    return {
+      reason: `${formatShare(odds.tooSlow)} of attempts take longer than ${limit.description}`,
+      advice: 'Allow more time, or split the work into shorter tasks.',
+      arithmetic: `${lasts}, each cut off after ${formatDuration(odds.cutoff)}.`,
+      field: limit.field,
+      fix: odds.failure - odds.tooSlow > 1e-9 || odds.poison ? undefined : allowMoreTime(run, queue),
+    };
+  }
+  if (odds.poison > odds.failure ** life.totalAttempts) {
+    return {
+      reason: `${formatShare(odds.poison)} of tasks fail on every attempt`,
+      advice: 'Have the handler record such a task and answer 2xx, or allow for them in objectives.maxDropped.',
+      arithmetic: `${formatShare(odds.poison)} of ${tasks(queue.measured.totals.created)} = ${whole(odds.poison * queue.measured.totals.created)}. ${lasts}.`,
+      field: `${target.path}.poisonRate`,
+    };
+  }
+  const outage = outageOf(run, queue, drops);
+  const chance = `${formatShare(odds.failure)} of attempts fail, so ${formatShare(odds.failure ** life.totalAttempts)} of tasks fail them all`;
+  const status = highest(Object.entries(queue.failedHistory), ([, series]) => readAt(run, series, at))?.[0];
+  const cause = outage
+    ? `the trouble at ${target.name} lasts ${formatDuration(outage.to - outage.from)}`
+    : odds.failure > 1e-6
+      ? chance
+      : `most failures are ${status}s from an overloaded target`;
+  const hopeless = !outage && odds.failure > 0.999;
+  return {
+    reason: hopeless
+      ? `every attempt on ${target.name} fails`
+      : life.totalAttempts === 1
+        ? 'a failed task gets no retry'
+        : `retries give up after ${attempts}`,
+    advice: 'Cloud Tasks deletes them and has no dead-letter queue.',
+    arithmetic: `${lasts}; ${cause}.`,
+    field: hopeless ? target.path : `${policy.path}.retryConfig.maxAttempts`,
+    fix: retryLonger(run, queue, drops, policy),
+  };
+}
+
+function finding(run: Run, outlook: Outlook, doomed: Doomed): Finding {
+  const { queue } = outlook;
+  const { retries, retention } = queue.measured.droppedBy;
+  const [lost, left] = [retries + retention, totalDoomed(doomed)];
+  const drops = {
+    from: queue.firstDropAt ?? run.duration,
+    to: left ? run.duration : (queue.lastDropAt ?? run.duration),
+  };
+  const byRetention = retention + doomed.expiring > (lost + left) / 2;
+  const { reason, advice, ...rest } = byRetention ? explainRetention(run, outlook) : explainFailures(run, queue, drops);
+  const when = during({ from: drops.from, to: queue.lastDropAt ?? run.duration });
+  const what = lost
+    ? `${queue.name} drops ${tasks(lost)} ${when}${left ? `, and about ${whole(left)} more can never succeed` : ''}`
+    : `${left < outlook.waiting ? 'About ' : ''}${tasks(left)} left in ${queue.name} at ${formatMoment(run.duration)} can never succeed`;
+  return {
+    rule: 'tasks-dropped',
+    severity: 'error',
+    subject: queue.id,
+    from: lost ? drops.from : 0,
+    to: drops.to,
+    message: sentences(`${what}: ${reason}.`, advice),
+    confirm: byRetention
+      ? { metric: METRICS.delays, reading: 'The delay of attempts, in milliseconds, nears 31 days.' }
+      : {
+          metric: METRICS.attempts,
+          logFilter: logsOf(run, queue, LOG_CONDITIONS.lastFailures),
+          reading: "No metric counts dropped tasks. In the logs, a failed attempt with no retryTime is a task's last.",
+        },
+    ...rest,
+  };
+}
+
+/** `maxDropped` is for the whole plan. Purged tasks do not count. */
+export function tasksDropped(run: Run, outlooks: Outlook[]): Finding[] {
+  const losses = outlooks.map((outlook) => {
+    const doomed = doomedOf(run, outlook);
+    const { retries, retention } = outlook.queue.measured.droppedBy;
+    return { outlook, doomed, count: retries + retention + totalDoomed(doomed) };
+  });
+  if (sumOf(losses, ({ count }) => count) <= (run.plan.objectives?.maxDropped ?? DEFAULT_OBJECTIVES.maxDropped))
+    return [];
+  return losses
+    .filter(({ count }) => count > 0)
+    .sort((a, b) => b.count - a.count)
+    .map(({ outlook, doomed }) => finding(run, outlook, doomed));
+}

@@ -1,0 +1,167 @@
+import { formatCount, formatDuration, formatNumber, formatRate, formatShare } from '../../base/format.ts';
+import { LOG_CONDITIONS } from '../../formulas/monitoring.ts';
+import { attemptTimes, retryOutcome } from '../../formulas/retry-timeline.ts';
+import { firstWhere } from '../../formulas/search.ts';
+import { completeRetryConfig, type RetryConfig } from '../../policy/settings.ts';
+import type { Finding } from '../../result/schema.ts';
+import { oddsOf } from '../attempts.ts';
+import { countIn, meanIn, type QueueRun, type Run, type Span, worstSpan } from '../run.ts';
+import { entry, type QueueSetup, type Setup, settingsAt, targetOf } from '../setup.ts';
+import { confirmFailures, during, logsOf, sentences, whole, wholeRun } from '../wording.ts';
+
+/** Poison tasks are worth a warning once they add this share to the load. */
+const NOTABLE_LOAD = 0.1;
+/** A fix leaves at least this many attempts, so that healthy tasks still survive a passing fault. */
+const FEWEST_ATTEMPTS = 5;
+const STORM = { seconds: 60, retries: 100, amplification: 2 };
+
+/** Each place where a plan states how a queue's tasks are retried. */
+function policiesOf({ plan }: Setup, queue: QueueSetup): { path: string; config: RetryConfig; at: number }[] {
+  const updates = queue.states.flatMap(({ event, at, settings }) => {
+    const update = event === undefined ? undefined : entry(plan.events ?? [], event);
+    const sets = update?.kind === 'updateQueue' && update.set?.retryConfig;
+    return sets ? [{ path: `events[${event}].set`, config: settings.retryConfig, at }] : [];
+  });
+  const tasks = queue.sources.flatMap(({ traffic, retryConfig }) =>
+    retryConfig
+      ? [{ path: `traffic[${traffic}]`, config: completeRetryConfig(retryConfig, queue.initial.retryConfig), at: 0 }]
+      : [],
+  );
+  const all = [{ path: queue.path, config: queue.initial.retryConfig, at: 0 }, ...updates, ...tasks];
+  return all.filter(({ path }, i) => all.findIndex((other) => other.path === path) === i);
+}
+
+/** With both limits set, a task is retried until both are met, so one of them says less than it seems to. */
+export function retryLimitsConflict(setup: Setup, queue: QueueSetup): Finding[] {
+  return policiesOf(setup, queue).flatMap(({ path, config, at }): Finding[] => {
+    const { maxAttempts, maxRetryDuration } = config;
+    if (maxAttempts < 1 || maxRetryDuration === 0) return [];
+    const real = retryOutcome(config);
+    const byAge = retryOutcome({ ...config, maxAttempts: -1 }).totalAttempts;
+    if (byAge === maxAttempts) return [];
+    const [attempts, duration] = [formatCount(maxAttempts, 'attempt'), formatDuration(maxRetryDuration)];
+    const tooMany = byAge > maxAttempts;
+    const field = `${path}.retryConfig.${tooMany ? 'maxRetryDuration' : 'maxAttempts'}`;
+    const countMet = attemptTimes(config, 0)(maxAttempts);
+    return [
+      {
+        rule: 'retry-limits-conflict',
+        severity: 'warning',
+        subject: queue.id,
+        ...wholeRun(setup),
+        from: at,
+        message: sentences(
+          tooMany
+            ? `The ${attempts} of ${queue.name} ${maxAttempts === 1 ? 'is' : 'are'} really ${whole(real.totalAttempts)}, because a task is also retried until it is ${duration} old.`
+            : `The ${duration} retry limit of ${queue.name} is really ${formatDuration(real.endsAt)}, because a task also gets its ${attempts}.`,
+          'Cloud Tasks gives up only once both limits are met.',
+        ),
+        arithmetic: `For a task that fails at once, attempt ${whole(maxAttempts)} comes after ${formatDuration(countMet)}, and an age of ${duration} is reached at attempt ${whole(byAge)}. The later of the two decides.`,
+        confirm: {
+          logFilter: logsOf(setup, queue, LOG_CONDITIONS.failures),
+          reading: tooMany
+            ? `dispatchCount goes past ${whole(maxAttempts)}.`
+            : `One task keeps failing for longer than ${duration}.`,
+        },
+        field,
+        fix: tooMany
+          ? { label: `Stop after ${attempts}`, edits: [{ path: field, value: '0s' }] }
+          : {
+              label: `Stop after ${duration}, at ${formatCount(byAge, 'attempt')}`,
+              edits: [{ path: field, value: byAge }],
+            },
+      },
+    ];
+  });
+}
+
+const attemptsWithin = (config: RetryConfig, latency: number, seconds: number): number => {
+  const at = attemptTimes(config, latency);
+  return Math.min(retryOutcome(config, latency).totalAttempts, firstWhere((n) => at(n) >= seconds) - 1);
+};
+
+/** Tasks that always fail use every attempt, since no status code makes Cloud Tasks give up. */
+export function poisonCost(setup: Setup, queue: QueueSetup): Finding[] {
+  const target = targetOf(setup, queue, 0);
+  if (!target.initial.poisonRate) return [];
+  const { latency } = oddsOf(setup, queue, 0);
+  const poison = target.initial.poisonRate;
+  const config = queue.initial.retryConfig;
+  const { totalAttempts, endsAt } = retryOutcome(config, latency);
+  const factor = 1 + poison * (totalAttempts - 1);
+  if (factor <= 1 + NOTABLE_LOAD + 1e-9) return [];
+  const maxAttempts = Math.floor(NOTABLE_LOAD / poison + 1e-9) + 1;
+  const shorter = { ...config, maxAttempts, maxRetryDuration: 0 };
+  const path = `${queue.path}.retryConfig`;
+  return [
+    {
+      rule: 'poison-cost',
+      severity: 'warning',
+      subject: queue.id,
+      ...wholeRun(setup),
+      message: `The ${formatShare(poison)} of tasks in ${queue.name} that always fail get ${formatCount(totalAttempts, 'attempt')} each over ${formatDuration(endsAt)}, which in time makes the load ${formatNumber(factor)} times as high. Every answer but 2xx is retried, so have the handler record such a task and answer 2xx.`,
+      arithmetic: `1 + ${formatShare(poison)} × ${whole(totalAttempts - 1)} retries = ${formatNumber(factor)} attempts per task; ${whole(attemptsWithin(config, latency, 60))} of a task's attempts fall in its first minute.`,
+      confirm: confirmFailures(setup, queue, 'The same tasks fail again and again, with a rising dispatchCount.'),
+      field: `${path}.maxAttempts`,
+      fix:
+        maxAttempts < FEWEST_ATTEMPTS
+          ? undefined
+          : {
+              label: `Stop after ${maxAttempts} attempts, which outlive an outage of only ${formatDuration(retryOutcome(shorter, latency).lastAttemptAt)}`,
+              edits: [
+                { path: `${path}.maxAttempts`, value: maxAttempts },
+                ...(config.maxRetryDuration ? [{ path: `${path}.maxRetryDuration` }] : []),
+              ],
+            },
+    },
+  ];
+}
+
+/** A time in which most of what a queue sends is retries, at well over the rate of new tasks. */
+export function retryStorm(run: Run, queue: QueueRun): Finding[] {
+  const { history, measured } = queue;
+  if (
+    measured.totals.attempts - measured.totals.succeeded < STORM.retries ||
+    targetOf(run, queue, 0).initial.poisonRate
+  )
+    return [];
+  const retriesIn = (span: Span): number => countIn(run, history.failed, span) - countIn(run, history.dropped, span);
+  const isStorm = (span: Span, retries: number): boolean => {
+    const sent = countIn(run, history.dispatched, span);
+    return (
+      retries >= STORM.retries &&
+      retries * STORM.amplification >= sent &&
+      sent >= STORM.amplification * countIn(run, history.created, span)
+    );
+  };
+  const span = worstSpan(run, STORM.seconds, (each) => {
+    const retries = retriesIn(each);
+    return retries >= STORM.retries && isStorm(each, retries) ? retries : 0;
+  });
+  if (!isStorm(span, retriesIn(span))) return [];
+  const sent = meanIn(run, history.dispatched, span);
+  const created = meanIn(run, history.created, span);
+  const config = settingsAt(queue, span.from).retryConfig;
+  const early = attemptsWithin(config, oddsOf(run, queue, (span.from + span.to) / 2).latency, 60);
+  return [
+    {
+      rule: 'retry-storm',
+      severity: 'warning',
+      subject: queue.id,
+      ...span,
+      message: sentences(
+        `${queue.name} sends ${formatRate(sent)} ${during(span)}, and ${formatShare(Math.min(1, meanIn(run, history.failed, span) / sent))} of it fails and is sent again${created ? `, while only ${formatRate(created)} of new tasks arrive` : ''}.`,
+        early > 3
+          ? 'A longer minBackoff gives the target room to recover.'
+          : 'Retries use the same tokens and slots as new tasks.',
+      ),
+      arithmetic: `With a minBackoff of ${formatDuration(config.minBackoff)}, a failing task gets up to ${formatCount(early, 'attempt')} in its first minute. The run takes ${formatCount(measured.totals.attempts, 'attempt')} for ${formatCount(measured.totals.created, 'task')}.`,
+      confirm: confirmFailures(
+        run,
+        queue,
+        'Attempts outnumber CreateTask calls two to one or more, and most are not OK.',
+      ),
+      field: `${queue.path}.retryConfig.minBackoff`,
+    },
+  ];
+}
