@@ -6,6 +6,8 @@ import type { Capacity, Model } from '../model/model.ts';
 import { derivedBurst } from '../policy/settings.ts';
 import { type Claim, type Demand, entry, type Snapshot, shareOut, sum } from './load.ts';
 
+import type { Strategy } from './strategy.ts';
+
 /** The most that each queue of an entry may be set to, and why. Infinity where nothing downstream minds. */
 export interface Allowance {
   rate: number;
@@ -17,12 +19,18 @@ export interface Allowance {
 const WASTE = 0.015;
 const SLOWEST_RATE = 1e-6;
 
-export function slotsOf(capacity: Capacity): number {
+function slotsOf(capacity: Capacity): number {
   if (capacity.kind === 'concurrency') return capacity.limit;
   if (capacity.kind === 'pool') return capacity.workers;
   return capacity.kind === 'autoscaled'
     ? capacity.maxInstances * capacity.concurrencyPerInstance
     : Number.POSITIVE_INFINITY;
+}
+
+/** The requests per second that a target can take at the very most. */
+export function rateOf(snapshot: Snapshot, target: number): number {
+  const { capacity } = entry(snapshot.targets, target);
+  return capacity.kind === 'quota' ? capacity.requests / capacity.per : slotsOf(capacity) / snapshot.latency(target);
 }
 
 /** Only queue.yaml can set a burst, so any other queue's is derived once its limits are changed. */
@@ -36,19 +44,27 @@ export function keptBurst(model: Model, queue: number): number | undefined {
 
 type User = Claim & { queue: number; count: number; allowance: Allowance };
 
+type Margins = { utilization: number; headroom: number };
+
 function limit(allowance: Allowance, key: 'rate' | 'slots', value: number, reason: string): void {
   if (value >= allowance[key]) return;
   allowance[key] = value;
   if (!allowance.reasons.includes(reason)) allowance.reasons.push(reason);
 }
 
-function shareSlots(id: string, target: number, snapshot: Snapshot, users: User[], utilization: number): void {
+function shareSlots(
+  id: string,
+  target: number,
+  snapshot: Snapshot,
+  users: User[],
+  { utilization, headroom }: Margins,
+): void {
   const slots = slotsOf(entry(snapshot.targets, target).capacity);
   const latency = snapshot.latency(target);
   const used =
     utilization < 1 ? `, and refuses too many by chance above ${formatNumber(utilization * 100)}% of that` : '';
   const reason = `${id} takes ${formatNumber(slots)} requests at once, which at ${formatDuration(latency)} each is ${formatRate(slots / latency)}${used}.`;
-  const shares = shareOut((slots * utilization) / latency, users);
+  const shares = shareOut((slots * utilization) / latency, users, headroom);
   for (const [i, { queue, count, allowance }] of users.entries()) {
     const rate = entry(shares, i) / count;
     const wanted = rate * latency + 1e-6;
@@ -66,12 +82,12 @@ function shareQuota(
   model: Model,
   { requests, per }: { requests: number; per: number },
   users: User[],
-  utilization: number,
+  { utilization, headroom }: Margins,
 ): void {
   const reason = `${id} allows ${formatNumber(requests)} requests in any ${formatDuration(per)}, and a full bucket counts towards that as well as the rate.`;
   const bucket = ({ queue, count }: User): number => count * (keptBurst(model, queue) ?? derivedBurst(0));
   const left = requests * utilization - sum(users.map((user) => bucket(user) * user.weight));
-  const shares = shareOut((left > 0 ? left : (requests * utilization) / 2) / per, users);
+  const shares = shareOut((left > 0 ? left : (requests * utilization) / 2) / per, users, headroom);
   for (const [i, user] of users.entries()) {
     const { queue, count, allowance } = user;
     const share = entry(shares, i);
@@ -90,13 +106,8 @@ function shareQuota(
   }
 }
 
-/** Divides each target's capacity among the queues that reach it. `utilization` is the share of it to use, by target. */
-export function allowancesOf(
-  model: Model,
-  snapshot: Snapshot,
-  demands: Demand[],
-  utilization: Map<number, number>,
-): Allowance[] {
+/** Divides each target's capacity among the queues that reach it.  */
+export function allowancesOf(model: Model, snapshot: Snapshot, demands: Demand[], strategy: Strategy): Allowance[] {
   const allowances = model.queues.map(
     (): Allowance => ({ rate: Number.POSITIVE_INFINITY, slots: Number.POSITIVE_INFINITY, reasons: [] }),
   );
@@ -112,8 +123,9 @@ export function allowancesOf(
         : [];
     });
     const { id } = entry(model.targets, target);
-    if (capacity.kind === 'quota') shareQuota(id, model, capacity, users, utilization.get(target) ?? 1);
-    else shareSlots(id, target, snapshot, users, utilization.get(target) ?? 1);
+    const margins = { utilization: strategy.utilization.get(target) ?? 1, headroom: strategy.headroom };
+    if (capacity.kind === 'quota') shareQuota(id, model, capacity, users, margins);
+    else shareSlots(id, target, snapshot, users, margins);
   }
   return allowances;
 }

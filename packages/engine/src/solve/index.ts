@@ -1,3 +1,3 @@
 export { describeTiming } from './describe-timing.ts';
-export { type Solution, solutionSchema } from './solution.ts';
+export { type Remedy, type Solution, solutionSchema } from './solution.ts';
 export { solve } from './solve.ts';

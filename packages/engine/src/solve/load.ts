@@ -135,15 +135,15 @@ export const HEADROOM = 1.25;
  * Divides a budget per second into attempts per second. Traffic that keeps coming is served first, and the rest goes
  * to work in proportion, so that every queue finishes together and none leaves its share unused.
  */
-export function shareOut(budget: number, claims: Claim[]): number[] {
-  const fits = sum(claims.map(({ rate, weight }) => rate * HEADROOM * weight)) < budget;
+export function shareOut(budget: number, claims: Claim[], headroom = HEADROOM): number[] {
+  const fits = sum(claims.map(({ rate, weight }) => rate * headroom * weight)) < budget;
   const anyWork = claims.some(({ work }) => work > 0);
   const at = (scale: number): number[] =>
     claims.map(({ rate, work, total, most }) => {
       if (!anyWork) return Math.min(most, scale * (rate || 1e-3));
       return Math.min(
         most,
-        fits ? rate * HEADROOM + scale * Math.max(work, total * 1e-3, 1) : scale * Math.max(total, 1),
+        fits ? rate * headroom + scale * Math.max(work, total * 1e-3, 1) : scale * Math.max(total, 1),
       );
     });
   let [low, high] = [1e-15, 1e12];

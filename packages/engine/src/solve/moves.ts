@@ -4,7 +4,7 @@ import { LIMITS, SERVICE_LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
 import { RAMP_RULE } from '../policy/ramp-rule.ts';
 import type { Cause, QueueResult } from '../result/schema.ts';
-import { slotsOf } from './allowance.ts';
+import { rateOf } from './allowance.ts';
 import { breachesOf, during, requestsTo, staircaseFor } from './breaches.ts';
 import type { Candidate } from './candidate.ts';
 import { demandsOf, entry, HEADROOM, Snapshot, sum } from './load.ts';
@@ -86,12 +86,6 @@ const addQueues: Move = (strategy, { model }) => {
   return strategy.counts.size > before;
 };
 
-/** The requests per second that a target can take at the very most. */
-export function rateOf(snapshot: Snapshot, target: number): number {
-  const { capacity } = entry(snapshot.targets, target);
-  return capacity.kind === 'quota' ? capacity.requests / capacity.per : slotsOf(capacity) / snapshot.latency(target);
-}
-
 const sizeLimits: Move = (strategy, trial) => {
   const { model, runs } = trial;
   const demands = demandsOf(model);
@@ -124,7 +118,9 @@ const sizeLimits: Move = (strategy, trial) => {
 const stepRates: Move = (strategy, trial) =>
   breachesOf(trial)
     .map(({ subject, from }) => {
-      const own = strategy.staircases.findLast((stairs) => stairs.subject.name === subject.name && stairs.at <= from);
+      const own = strategy.staircases.findLast(
+        (stairs) => !stairs.forScaleOut && stairs.subject.name === subject.name && stairs.at <= from,
+      );
       const fresh = staircaseFor(trial, subject, from);
       if (!fresh) return false;
       const stepsAt = (at: number): boolean =>

@@ -59,7 +59,7 @@ class LimitPlanner {
     );
     this.phases = [...new Set([0, ...rerouted.map(({ at }) => at)])].map((at) => {
       const snapshot = new Snapshot(model, at);
-      return { at, snapshot, allowances: allowancesOf(model, snapshot, this.demands, strategy.utilization) };
+      return { at, snapshot, allowances: allowancesOf(model, snapshot, this.demands, strategy) };
     });
     const throughput = (queue: number): number =>
       Math.max(...this.phases.map(({ at }) => this.unstepped(queue, at).throughput));
@@ -100,7 +100,26 @@ class LimitPlanner {
     return [...(raised ? [need, ...caution] : []), ...(lowered || raised ? capacity : [])].join(' ');
   }
 
-  private unstepped(queue: number, at: number): { rate: number; slots: number; throughput: number } {
+  /** An injector that is being stepped up need go no faster than the queues that it fills can empty. */
+  private injectorRate(queue: number, at: number, snapshot: Snapshot): number {
+    const children = this.strategy.staircases.flatMap(({ subject, queues }) =>
+      subject.kind === 'creations' && queues.includes(queue) ? subject.indexes : [],
+    );
+    const rates = children
+      .filter((child) => child !== queue)
+      .map(
+        (child) =>
+          (entry(this.model.queues, child).count * this.unstepped(child, at, false).throughput) /
+          snapshot.creates(queue, child),
+      );
+    return typeableAbove(Math.min(...rates) / entry(this.model.queues, queue).count);
+  }
+
+  private unstepped(
+    queue: number,
+    at: number,
+    followsChildren = true,
+  ): { rate: number; slots: number; throughput: number } {
     const { snapshot, allowances } = this.phases.findLast((phase) => phase.at <= at) ?? entry(this.phases, 0);
     const { count, settings } = entry(this.model.queues, queue);
     const allowance = entry(allowances, queue);
@@ -123,6 +142,7 @@ class LimitPlanner {
     const useful = Math.min(wanted, (allowance.slots / latency) * SPARE_RATE);
     const rate = Math.min(
       allowance.rate,
+      followsChildren ? this.injectorRate(queue, at, snapshot) : Number.POSITIVE_INFINITY,
       raise(
         own.map((limits) => limits.maxDispatchesPerSecond),
         useful,

@@ -8,6 +8,8 @@ import type { Trial, Trials } from './trial.ts';
 
 const MOST_TRIALS = 24;
 const REFINEMENTS = 4;
+const SAME_TIME = 1.002;
+const TIGHT_HEADROOM = 1.05;
 
 /** A strategy with the plan that it makes and how that plan fares. It holds if `trial.errors` is empty. */
 export interface Attempt {
@@ -55,18 +57,25 @@ export function repair(plan: Plan, trials: Trials, from?: Trial | Strategy): Att
   return { ...last, trial: trials.confirm(last.trial) };
 }
 
-/** Tries a variation on a strategy that holds, and keeps it if it holds too. */
+const doneAt = ({
+  trial: {
+    runs: [{ result }],
+  },
+}: Attempt): number => result.finishedAt ?? result.drainedAt ?? result.duration;
+
+/** Tries a variation on a strategy that holds, and keeps it if it holds too and is no slower. */
 function vary(plan: Plan, best: Attempt, strategy: Strategy, trials: Trials): Attempt {
   if (JSON.stringify(candidateFor(plan, strategy).plan) === JSON.stringify(best.candidate.plan))
     return { ...best, strategy };
   const varied = attempt(plan, strategy, trials);
+  if (doneAt(varied) > doneAt(best) * SAME_TIME) return best;
   const trial = trials.confirm(varied.trial);
   return trial.errors.length ? best : { ...varied, trial };
 }
 
 /** Wins back the capacity that coarse moves gave up, then drops the steps that come after the work is done. */
 export function refine(plan: Plan, held: Attempt, trials: Trials): Attempt {
-  let best = held;
+  let best = vary(plan, held, { ...held.strategy, headroom: TIGHT_HEADROOM }, trials);
   // Each share that holds is at most a fifth of the capacity below one that did not.
   for (let round = 0, gap = 0.1; round < REFINEMENTS && held.strategy.utilization.size; round++, gap /= 2) {
     const utilization = new Map(

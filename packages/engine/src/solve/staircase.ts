@@ -1,5 +1,6 @@
 import { typeableBelow } from '../formulas/rounding.ts';
 import type { Model } from '../model/model.ts';
+import { AUTOSCALER } from '../policy/autoscaler.ts';
 import { RAMP_RULE } from '../policy/ramp-rule.ts';
 import { type Demand, entry, Snapshot, shareOut, sum } from './load.ts';
 import type { Staircase, Subject } from './strategy.ts';
@@ -17,8 +18,9 @@ export function weightOn({ kind, indexes }: Subject, snapshot: Snapshot, queue: 
   );
 }
 
-export const stepTime = ({ at, holds }: Staircase, step: number): number =>
-  at + step * RAMP_RULE.everySeconds + sum(holds.slice(0, step));
+/** An autoscaler adds its headroom once it has seen a minute of the new load. */
+export const stepTime = ({ at, holds, forScaleOut }: Staircase, step: number): number =>
+  at + step * (forScaleOut ? AUTOSCALER.shortWindow : RAMP_RULE.everySeconds) + sum(holds.slice(0, step));
 
 /** A whole number where that costs under 1%, since a person types these. */
 function roundRate(rate: number): number {

@@ -1,3 +1,5 @@
+import { HEADROOM } from './load.ts';
+
 /** Something that 500/50/5 judges, and that the rates of some queues drive. */
 export interface Subject {
   /** Also how it is named to the user, as in "requests to mailer". */
@@ -34,6 +36,8 @@ export interface Strategy {
   sized: Map<number, 'within' | 'enough' | 'highest'>;
   /** By target: the share of its capacity to use. */
   utilization: Map<number, number>;
+  /** Traffic that shares a target with a backlog is kept this multiple of its rate. */
+  headroom: number;
   staircases: Staircase[];
   /** By queue entry: how many times its retries have been made more patient. */
   patience: Map<number, number>;
@@ -49,6 +53,7 @@ export const firstStrategy = (duration: number): Strategy => ({
   gentleness: 0,
   sized: new Map(),
   utilization: new Map(),
+  headroom: HEADROOM,
   staircases: [],
   patience: new Map(),
   longestBackoff: new Map(),

@@ -1,11 +1,12 @@
 import { steppedDrain } from '../formulas/drain.ts';
+import { safeQuotaRate } from '../formulas/quota.ts';
 import { rampSchedule } from '../formulas/ramp.ts';
 import { throughputOf } from '../formulas/sizing.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
 import { RAMP_RULE, rampCeiling } from '../policy/ramp-rule.ts';
+import { keptBurst, rateOf } from './allowance.ts';
 import { demandsOf, entry, Snapshot, sum } from './load.ts';
-import { rateOf } from './moves.ts';
 import { firstDispatch } from './queue-limits.ts';
 import type { Attempt } from './search.ts';
 import type { Timing } from './solution.ts';
@@ -25,6 +26,19 @@ export interface Bound {
   /** Requests or attempts per second at the very most. */
   capacity: number;
   soonest: number;
+}
+
+/** Under a quota, the rate has to leave room for the buckets, which the API sets and we cannot. */
+function usableRate(model: Model, when: Snapshot, target: number): number {
+  const { capacity } = entry(when.targets, target);
+  const users = model.queues.flatMap(({ count }, queue) =>
+    when.requests(queue).get(target) ? [{ queue, count }] : [],
+  );
+  const [only] = users;
+  if (capacity.kind !== 'quota' || !only || users.length > 1) return rateOf(when, target);
+  const callsPerTask = when.requests(only.queue).get(target) ?? 1;
+  const safe = safeQuotaRate({ ...capacity, callsPerTask, queues: only.count, burst: keptBurst(model, only.queue) });
+  return safe ? safe.rate * only.count * callsPerTask : rateOf(when, target);
 }
 
 /** Each queue and target on its own, climbing by 500/50/5 to its full capacity: no plan can beat the slowest. */
@@ -76,7 +90,7 @@ export function boundsOf(model: Model, outstanding: Outstanding[]): Bound[] {
         'target',
         target,
         model.queues.map((_, queue) => last.requests(queue).get(target) ?? 0),
-        Math.max(...snapshots.map((when) => rateOf(when, target))),
+        Math.max(...snapshots.map((when) => usableRate(model, when, target))),
         before.requests,
       ),
     ),

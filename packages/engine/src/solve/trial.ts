@@ -38,7 +38,8 @@ export class Trials {
 
   private run(model: Model, method: 'exact' | 'flow'): Trial {
     const once = (profile: Profile): ProfileRun => {
-      this.onProgress?.(1 - Math.exp(-this.simulations++ / USUAL_SIMULATIONS));
+      this.onProgress?.(1 - Math.exp(-this.simulations / USUAL_SIMULATIONS));
+      this.simulations++;
       return runProfile(model, method, profile);
     };
     const runs: Trial['runs'] =

@@ -1,0 +1,71 @@
+import type { Plan, Result } from '@rampwise/engine';
+import { describeTiming, type Solution } from '@rampwise/engine/solve';
+import { useQuery } from '@tanstack/react-query';
+import { type ReactElement, useMemo, useState } from 'react';
+import { post } from '../../api/client.ts';
+import { useSimulation } from '../../api/use-simulation.ts';
+import { PlanDiff } from '../../charts/plan-diff.tsx';
+import { ResultCharts } from '../../charts/result-charts.tsx';
+import { worstFirst } from '../../state/queue-order.ts';
+import { Banner } from '../../ui/banner.tsx';
+import { Segmented } from '../../ui/choice-fields.tsx';
+import { ErrorBanner } from '../../ui/problem-list.tsx';
+import { Progress } from '../../ui/progress.tsx';
+
+const VIEWS = [
+  { value: 'reasons', label: 'Changes' },
+  { value: 'diff', label: 'Diff' },
+  { value: 'charts', label: 'Before and after' },
+] as const;
+
+function BeforeAndAfter({ plan }: { plan: Plan }): ReactElement {
+  const before = useSimulation(({ result }) => result);
+  const overlays = useMemo(() => (before ? [{ label: 'before', result: before }] : []), [before]);
+  const {
+    data: result,
+    error,
+    refetch,
+  } = useQuery({
+    queryKey: ['solved-simulation', plan],
+    queryFn: ({ signal }) => post<Result>('simulations', plan, { signal }),
+  });
+  if (error) return <ErrorBanner error={error} onRetry={() => refetch()} />;
+  if (!result) return <Progress label="Simulating" />;
+  return <ResultCharts result={result} plan={plan} overlays={overlays} queueId={before && worstFirst(before)[0]?.id} />;
+}
+
+export function Proposal({
+  before,
+  solution,
+}: {
+  before: Plan;
+  solution: Extract<Solution, { plan: Plan }>;
+}): ReactElement {
+  const [view, setView] = useState<(typeof VIEWS)[number]['value']>('reasons');
+  const { plan, changes, timing } = solution;
+  const profiles =
+    plan.assumptions?.profile === 'off' ? 'with throttling off' : 'under the slow, typical and fast profiles';
+  return (
+    <>
+      <Banner tone="pass" title={`This plan holds ${profiles}`}>
+        {timing && describeTiming(timing)}
+      </Banner>
+      <div className="row">
+        <Segmented label="Show" value={view} options={VIEWS} onChange={setView} />
+      </div>
+      {view === 'reasons' && (
+        <ol className="solve-list">
+          {changes.map(({ summary, reason }) => (
+            <li key={summary}>
+              <strong>{summary}</strong>
+              <p className="muted">{reason}</p>
+            </li>
+          ))}
+          {!changes.length && <li>Nothing else needs to change.</li>}
+        </ol>
+      )}
+      {view === 'diff' && <PlanDiff before={before} after={plan} label="What the solved plan changes" />}
+      {view === 'charts' && <BeforeAndAfter plan={plan} />}
+    </>
+  );
+}

@@ -1,0 +1,278 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { resolvePlan } from '../model/resolve.ts';
+import { applyEdits } from '../plan/edit.ts';
+import { parsePlan } from '../plan/parse.ts';
+import { simulate } from '../simulate/simulate.ts';
+import { constant, onePlan, steady } from '../testing/plans.ts';
+import { solve } from './solve.ts';
+
+const spread = { kind: 'percentiles', p50: '300ms', p95: '900ms' };
+const slots = (limit) => ({ kind: 'concurrency', limit });
+
+/** When a backlog is gone if dispatch follows 500/50/5 up to a ceiling. */
+function soonest(backlog, ceiling) {
+  for (let time = 0, rate = 500, left = backlog; ; time += 300, rate *= 1.5) {
+    const capped = Math.min(rate, ceiling);
+    if (left <= capped * 300) return time + left / capped;
+    left -= capped * 300;
+  }
+}
+
+function solved(plan) {
+  const profile = plan.assumptions.profile === 'off' ? 'off' : 'all';
+  expect(simulate(plan, { profile }).verdict).toBe('fail');
+  const solution = solve(plan);
+  expect(solution.reason).toBeUndefined();
+  const result = simulate(solution.plan, { profile });
+  expect(result.verdict, result.summary).not.toBe('fail');
+  expect(solution.plan.objectives).toEqual(plan.objectives);
+  for (const { summary, reason } of solution.changes) expect(summary && reason).toBeTruthy();
+  return { ...solution, result };
+}
+
+const ratesOf = (plan) =>
+  [plan.queues[0], ...plan.events.map((event) => event.set ?? {})].flatMap(
+    ({ rateLimits }) => rateLimits?.maxDispatchesPerSecond ?? [],
+  );
+const peakOf = (plan, source) => Math.max(...resolvePlan(plan).sources[source].segments.map(({ rate }) => rate));
+
+describe('a paused backlog', () => {
+  const backlogs = fc.record({
+    count: fc.integer({ min: 4, max: 40 }),
+    slotsEach: fc.integer({ min: 20, max: 150 }),
+    latency: fc.constantFrom(0.3, 0.5, 1),
+    minutes: fc.integer({ min: 25, max: 120 }),
+  });
+
+  test.each([
+    ['off', 1.03],
+    ['typical', 1.12],
+  ])('is cleared close to the soonest possible, under %s', (profile, within) => {
+    const property = fc.property(backlogs, ({ count, slotsEach, latency, minutes }) => {
+      const limit = count * slotsEach;
+      const backlog = Math.round((limit / latency) * minutes * 60);
+      const target = { latency: constant(latency), capacity: slots(limit) };
+      const events = [{ kind: 'resume', at: 0, queue: 'q' }];
+      const { plan, result, timing } = solved(
+        onePlan({ profile, duration: '30m', queue: { count, backlog, start: 'paused' }, target, events }),
+      );
+      const best = soonest(backlog, limit / latency);
+      expect(result.finishedAt / best).toBeLessThan(within);
+      expect(timing.soonestPossible / best).toBeCloseTo(1, 2);
+      expect(plan.targets[0]).toMatchObject(target);
+      const rates = ratesOf(plan);
+      for (const [i, rate] of rates.slice(1, -1).entries()) expect(rate).toBeLessThanOrEqual(rates[i] * 1.5 + 1e-9);
+    });
+    fc.assert(property, { seed: 5, numRuns: 8 });
+  });
+
+  test('keeps counting the traffic that arrives during the drain', () => {
+    const { result } = solved(
+      onePlan({
+        duration: '2h',
+        queue: { count: 4 },
+        target: { latency: constant(0.2), capacity: slots(400) },
+        traffic: [steady(800)],
+        events: [
+          { kind: 'pause', at: '5m', queue: 'q' },
+          { kind: 'resume', at: '50m', queue: 'q' },
+        ],
+      }),
+    );
+    // 2.16 million wait; 500, 750, 1,125 and 1,687 a second leave 1.9 million for a net 1,200 a second.
+    expect((result.drainedAt - 3000) / 60).toBeCloseTo(46.4, 0);
+  });
+
+  test('is resumed whole, no earlier than it was to be', () => {
+    const part = (first, at) => ({ kind: 'resume', at, queue: 'q', part: { first, count: 5 } });
+    const { plan } = solved(
+      onePlan({
+        duration: '1h',
+        queue: { count: 10, backlog: 2e6, start: 'paused' },
+        events: [part(0, '2m'), part(5, '3m')],
+      }),
+    );
+    expect(plan.events.filter(({ kind }) => kind === 'resume')).toEqual([{ kind: 'resume', at: '2m', queue: 'q' }]);
+  });
+});
+
+describe('traffic', () => {
+  test('reaches 6,000 a second at minute 35, as 500/50/5 has it', () => {
+    const { plan, timing } = solved(
+      onePlan({ profile: 'typical', duration: '1h', queue: { count: 15, start: 'cold' }, traffic: [steady(6000)] }),
+    );
+    expect(timing).toMatchObject({ milestone: 'full-traffic', at: 2100 });
+    expect(peakOf(plan, 0)).toBe(6000);
+  });
+
+  test('climbs from what a warm group already carries', () => {
+    const { plan } = solved(
+      onePlan({ duration: '1h', queue: { count: 20 }, traffic: [steady(2000), steady(5000, { from: '10m' })] }),
+    );
+    expect(plan.traffic[1].points.map(([, rate]) => 2000 + rate)).toEqual([3000, 4500, 6750, 7000]);
+  });
+
+  test.each([
+    { kind: 'steady', rate: 3000, until: '20m' },
+    { kind: 'ramp', startRate: 500, growth: 1, every: '2m', peakRate: 4000, until: '30m' },
+    {
+      kind: 'trace',
+      points: [
+        [0, 100],
+        ['5m', 3000],
+        ['15m', 200],
+      ],
+      until: '30m',
+    },
+    { kind: 'batch', tasks: 2_000_000 },
+    { kind: 'bursts', tasks: 100_000, every: '20m' },
+  ])('of kind $kind loses neither its peak nor its tasks', (source) => {
+    const before = onePlan({
+      duration: '1h',
+      queue: { count: 12, start: 'cold' },
+      traffic: [{ queue: 'q', ...source }],
+    });
+    const { plan, result } = solved(before);
+    expect(result.totals.created).toBeGreaterThanOrEqual(simulate(before).totals.created * 0.999);
+    if (!source.tasks) expect(peakOf(plan, 0)).toBe(peakOf(before, 0));
+  });
+
+  test('is split in steps that the platform accepts', () => {
+    const { plan } = solved(
+      onePlan({
+        duration: '1h',
+        queues: [
+          { id: 'old', count: 250, start: 'warm', target: 't' },
+          { id: 'new', count: 200, target: 't' },
+        ],
+        traffic: [{ kind: 'split', queue: 'new', oldQueue: 'old', rate: 100_000, share: 0.5, steps: [[0, 100]] }],
+      }),
+    );
+    expect(plan.traffic[0].steps.slice(0, 5).map(([, percent]) => percent)).toEqual([1, 1.5, 2.2, 3.3, 4.9]);
+  });
+
+  test('from an injector starts at 5 a second, for 100 children each', () => {
+    const { plan } = solved(
+      onePlan({
+        duration: '1h',
+        queues: [
+          { id: 'injector', target: 'fan', backlog: 30_000 },
+          { id: 'q', count: 8, target: 't' },
+        ],
+        targets: [
+          { id: 'fan', latency: constant(0.5), enqueues: [{ queue: 'q', perTask: 100 }] },
+          { id: 't', latency: constant(0.1) },
+        ],
+      }),
+    );
+    expect(plan.queues[0].rateLimits.maxDispatchesPerSecond).toBe(5);
+  });
+});
+
+describe('limits', () => {
+  test('leave room in a quota for the bucket', () => {
+    const { plan } = solved(
+      onePlan({
+        duration: '1h',
+        queue: { backlog: 5000, target: 'handler' },
+        targets: [
+          { id: 'handler', calls: [{ target: 'vendor', perRequest: 2 }] },
+          { id: 'vendor', capacity: { kind: 'quota', requests: 600, per: '1m' } },
+        ],
+      }),
+    );
+    // 10 + 60 × rate must stay within 300.
+    expect(plan.queues[0].rateLimits).toEqual({ maxDispatchesPerSecond: 4.8 });
+  });
+
+  test("rise to what Little's law asks for", () => {
+    const { plan } = solved(
+      onePlan({
+        duration: '20m',
+        queue: { rateLimits: { maxConcurrentDispatches: 100 } },
+        target: { latency: constant(2) },
+        traffic: [steady(120)],
+      }),
+    );
+    expect(plan.queues[0].rateLimits.maxConcurrentDispatches).toBeGreaterThan(240);
+  });
+
+  test('of queues that share a target add up to no more than it takes', () => {
+    const { plan } = solved(
+      onePlan({
+        profile: 'typical',
+        duration: '30m',
+        queues: [
+          { id: 'bulk', backlog: 200_000, target: 't' },
+          { id: 'q', start: 'warm', target: 't' },
+        ],
+        target: { latency: spread, capacity: slots(100) },
+        traffic: [steady(80)],
+      }),
+    );
+    expect(
+      plan.queues.reduce((sum, { rateLimits }) => sum + rateLimits.maxConcurrentDispatches, 0),
+    ).toBeLessThanOrEqual(101);
+  });
+
+  test('on attempts rise until chance drops nothing', () => {
+    const { plan } = solved(
+      onePlan({
+        duration: '10m',
+        queue: { retryConfig: { maxAttempts: 2 } },
+        target: { errorRate: 0.1 },
+        traffic: [steady(50)],
+      }),
+    );
+    expect(30_000 * 0.1 ** plan.queues[0].retryConfig.maxAttempts).toBeLessThan(0.05);
+  });
+
+  test('on attempts rise to outlive an outage', () => {
+    const events = [{ kind: 'updateTarget', at: '1m', until: '11m', target: 't', set: { errorRate: 1 } }];
+    const { result } = solved(
+      onePlan({ duration: '40m', queue: { retryConfig: { maxAttempts: 10 } }, traffic: [steady(10)], events }),
+    );
+    expect(result.totals.dropped).toBe(0);
+  });
+});
+
+describe('where no plan exists', () => {
+  test('it names the capacity that would do', () => {
+    const plan = onePlan({
+      duration: '2h',
+      queue: { backlog: 200_000 },
+      target: { latency: constant(1), capacity: slots(50) },
+      objectives: { finishBy: '10m' },
+    });
+    const { plan: none, remedies } = solve(plan);
+    expect(none).toBeNull();
+    // 200,000 seconds of work in 600 s.
+    expect(remedies[0].summary).toMatch(/t needs 334 slots/);
+    for (const { edits } of remedies) expect(solve(parsePlan(applyEdits(plan, edits))).plan).not.toBeNull();
+  });
+
+  test('it adds queues only when allowed to', () => {
+    const plan = onePlan({ duration: '1h', queue: { start: 'cold' }, traffic: [steady(2000)] });
+    expect(solve(plan).remedies.map(({ edits }) => edits)).toEqual([[{ path: 'solve.allow', value: ['queueCount'] }]]);
+    expect(solved({ ...plan, solve: { allow: ['queueCount'] } }).plan.queues[0].count).toBe(5);
+  });
+
+  test('it does not hide poison tasks behind more attempts', () => {
+    const solution = solve(
+      onePlan({
+        duration: '5m',
+        queue: { retryConfig: { maxAttempts: 5 } },
+        target: { poisonRate: 0.02 },
+        traffic: [steady(20)],
+      }),
+    );
+    expect(solution.plan).toBeNull();
+    expect(solution.remedies[0].edits).toEqual([{ path: 'targets[0].poisonRate' }]);
+  });
+});
+
+test('a plan that holds comes back unchanged', () => {
+  const plan = onePlan({ duration: '5m', traffic: [steady(10)] });
+  expect(solve(plan)).toMatchObject({ plan, changes: [] });
+});
