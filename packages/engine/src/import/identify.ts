@@ -1,0 +1,111 @@
+import { InputError } from '../base/problem.ts';
+import { queueId } from '../plan/fields.ts';
+import { type Draft, splitResourceName, statedText } from './draft.ts';
+import { listed, type Reading } from './reading.ts';
+import { Unknown } from './unknown.ts';
+
+/** A push queue, under an ID that no other in the import has. */
+export interface Identified {
+  id: string;
+  draft: Draft;
+}
+
+const LONGEST_STEM = 90;
+
+const asId = (text: string): string =>
+  text
+    .slice(0, LONGEST_STEM)
+    .replace(/[^A-Za-z0-9]+/g, '-')
+    .replace(/^-|-$/g, '') || 'UNNAMED';
+
+function nameIfMissing(draft: Draft, ordinal: number, reading: Reading): void {
+  const name = ordinal > 1 ? `name${ordinal}` : 'name';
+  const need = { name, place: draft.place, reason: 'is missing from this queue' };
+  draft.fields.set('name', { value: reading.given(name) ?? new Unknown([need], 'UNNAMED'), place: draft.place });
+}
+
+function mayBeSame(a: Draft, b: Draft): boolean {
+  return (['project', 'location'] as const).every((field) => {
+    const [first, second] = [statedText(a, field), statedText(b, field)];
+    return !first || !second || first === second;
+  });
+}
+
+const agree = (a: Draft, b: Draft): boolean =>
+  a.from === b.from &&
+  JSON.stringify(a.headers) === JSON.stringify(b.headers) &&
+  a.fields.size === b.fields.size &&
+  [...a.fields].every(([field, { value }]) => b.fields.get(field)?.value === value);
+
+/** One draft for two sightings of a queue, where they do not compete. */
+function combined(earlier: Draft, later: Draft, id: string, reading: Reading): Draft | undefined {
+  if (!mayBeSame(earlier, later)) return undefined;
+  if (agree(earlier, later)) return earlier;
+  const oneTranscript = earlier.from === 'api' && later.from === 'api' && earlier.place.file === later.place.file;
+  if (!oneTranscript) return undefined;
+  if (!earlier.partial && !later.partial)
+    reading.note('assumed', later.place, `${id} is shown twice with different settings. This later one is used.`);
+  return later.partial ? { ...earlier, fields: new Map([...earlier.fields, ...later.fields]) } : later;
+}
+
+function wantedId(draft: Draft, reading: Reading): string {
+  const { value = '', place = draft.place } = draft.fields.get('name') ?? {};
+  if (value instanceof Unknown) return asId(value.sketch);
+  const name = value.trim();
+  if (queueId.safeParse(name).success) return name;
+  const message = `"${name.slice(0, 120)}" is no queue ID, which is 1 to 100 letters, digits and hyphens. It is listed as ${asId(name)}.`;
+  reading.note('refused', place, message);
+  return asId(name);
+}
+
+function pushDrafts(drafts: Draft[], reading: Reading): Draft[] {
+  let unnamed = 0;
+  return drafts.filter((draft) => {
+    if (!draft.fields.get('name')?.value) nameIfMissing(draft, ++unnamed, reading);
+    splitResourceName(draft);
+    if (!/^(pull|1)$/i.test(statedText(draft, 'type') ?? '')) return true;
+    const message = `${statedText(draft, 'name') ?? 'This'} is a pull queue: workers lease its tasks, so there is no dispatch to simulate.`;
+    reading.note('skipped', draft.place, message);
+    return false;
+  });
+}
+
+/** Leaves out pull queues, joins repeats, and gives every other queue an ID of its own. */
+export function identify(drafts: Draft[], reading: Reading): Identified[] {
+  const wanted = pushDrafts(drafts, reading).map((draft) => ({ id: wantedId(draft, reading), draft }));
+  const reserved = new Set(wanted.map(({ id }) => id));
+  const found = new Map<string, Draft>();
+  const repeats = new Map<string, number>();
+  for (const { id: stem, draft } of wanted) {
+    const name = draft.fields.get('name')?.value;
+    const earlier = found.get(stem);
+    const joined = earlier && typeof name === 'string' ? combined(earlier, draft, stem, reading) : undefined;
+    let id = stem;
+    while (earlier && !joined && reserved.has(id)) {
+      repeats.set(stem, (repeats.get(stem) ?? 1) + 1);
+      id = `${stem.slice(0, LONGEST_STEM)}-${repeats.get(stem)}`;
+    }
+    reserved.add(id);
+    found.set(id, joined ?? draft);
+    if (name instanceof Unknown) reading.ask(name.needs, `a queue is listed as ${id}`);
+    else if (earlier && id !== stem) {
+      const message = `${stem} is also defined in ${earlier.place.file}, in another location or with other settings. This one is listed as ${id}, a name that exported commands would use too.`;
+      reading.note('assumed', draft.place, message);
+    }
+  }
+  return [...found].map(([id, draft]) => ({ id, draft }));
+}
+
+const STATES = ['RUNNING', 'PAUSED', 'DISABLED'];
+
+/** Undefined where the source does not say. */
+export function isPaused({ id, draft }: Identified, reading: Reading): boolean | undefined {
+  const { value = '', place = draft.place } = draft.fields.get('state') ?? {};
+  if (value instanceof Unknown) reading.ask(value.needs, `${id} is not paused`);
+  if (value instanceof Unknown || /^0?$|UNSPECIFIED$/i.test(value)) return undefined;
+  const state = STATES[Number(value) - 1] ?? value.trim().toUpperCase();
+  if (!STATES.includes(state))
+    throw new InputError({ ...place, message: `The states are ${listed(STATES)}, not "${value.slice(0, 60)}".` });
+  if (state === 'DISABLED') reading.note('converted', place, `${id} is disabled, which is simulated as paused.`);
+  return state !== 'RUNNING';
+}

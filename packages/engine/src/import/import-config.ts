@@ -1,0 +1,122 @@
+import { formatNumber } from '../base/format.ts';
+import { InputError, type Problem } from '../base/problem.ts';
+import { planFromLink } from '../plan/link.ts';
+import type { Plan } from '../plan/schema.ts';
+import { readPlan } from '../plan/text.ts';
+import { assemble } from './assemble.ts';
+import type { Draft } from './draft.ts';
+import { FORMATS, formatOf } from './formats.ts';
+import { identify } from './identify.ts';
+import { IMPORT_LIMITS } from './limits.ts';
+import { cleanFile } from './pasted-text.ts';
+import { listed, Reading } from './reading.ts';
+import type { Imported, ImportFile } from './schema.ts';
+import type { LoadTerraformParser } from './terraform/folders.ts';
+
+export interface ImportOptions {
+  /** What the files leave open, under the names that `unresolved` lists. */
+  values?: Record<string, string>;
+  /** A plan whose queues are updated, while its traffic, targets and events stay. */
+  into?: Plan;
+  /** Turns numbered, identical queues into groups. */
+  fold?: boolean;
+  terraformParser?: LoadTerraformParser;
+}
+
+const isLink = (text: string): boolean => /^\s*<?(https?:\/\/[^\s#]*)?#([^\s&]*&){0,10}plan=/.test(text);
+
+const isPlan = (text: string): boolean =>
+  /(^|[{,])[ \t]*"?version"? *: *\d/m.test(text) &&
+  /(^|[{,])[ \t]*"?queues"? *:/m.test(text) &&
+  /\b(duration|targets)"? *:/.test(text);
+
+function openPlan({ name, text }: ImportFile): Imported {
+  try {
+    const plan = isLink(text) ? planFromLink(text.trim()) : readPlan(text);
+    const sources = [{ file: name, format: isLink(text) ? 'Rampwise link' : 'Rampwise plan' }];
+    return { plan, opened: true, sources, queues: [], notes: [], unresolved: [], foldable: [] };
+  } catch (error) {
+    throw error instanceof InputError
+      ? new InputError(error.problems.map((problem) => ({ ...problem, file: name })))
+      : error;
+  }
+}
+
+function refuseBeyond(amount: number, limit: number, what: string, file?: string): void {
+  if (amount <= limit) return;
+  const message = `${formatNumber(amount)} ${what} are more than the limit of ${formatNumber(limit)}. Import only the part that defines your queues.`;
+  throw new InputError({ file, message });
+}
+
+async function readAll(
+  files: ImportFile[],
+  reading: Reading,
+  { terraformParser }: ImportOptions,
+): Promise<{ drafts: Draft[]; sources: Imported['sources'] }> {
+  const formats = new Map(files.map((file) => [file, isPlan(file.text) ? undefined : formatOf(file)]));
+  const drafts: Draft[][] = [];
+  const sources: Imported['sources'] = [];
+  for (const format of FORMATS) {
+    const own = files.filter((file) => formats.get(file) === format && !reading.included.has(file));
+    for (const { name, text } of own) {
+      if (!format.large) refuseBeyond(text.length, IMPORT_LIMITS.fileCharacters, 'characters', name);
+      sources.push({ file: name, format: format.label });
+    }
+    if (own.length) drafts.push(await format.read(own, reading, terraformParser));
+  }
+  const foreign = files
+    .filter((file) => !formats.get(file) && !reading.included.has(file))
+    .map(({ name, text }) => (text.trim() ? name : `${name} (empty)`));
+  if (!sources.length) {
+    const known = listed(
+      FORMATS.map(({ label }) => label),
+      FORMATS.length,
+    );
+    throw new InputError(
+      `No queue configuration was recognised in ${listed(foreign)}. Rampwise reads these: ${known}. "gcloud tasks queues describe QUEUE" prints one.`,
+    );
+  }
+  if (foreign.length) reading.note('skipped', {}, `Not a queue configuration: ${listed(foreign)}.`);
+  return { drafts: drafts.flat(), sources };
+}
+
+/** Everything that an import has to say beside its plan, as lines for a terminal. */
+export function importWarnings({ notes, unresolved }: Pick<Imported, 'notes' | 'unresolved'>): Problem[] {
+  return [
+    ...unresolved.map(({ name, reason, effects, file, line }) => ({
+      file,
+      line,
+      message: `${name} ${reason}. Until it is given, ${effects.join('; ')}.`,
+    })),
+    ...notes.map(({ file, line, message }) => ({ file, line, message })),
+  ];
+}
+
+/** Turns queue configurations of any known format into a plan. Throws an InputError if they hold no push queue. */
+export async function importConfig(given: ImportFile[], options: ImportOptions = {}): Promise<Imported> {
+  if (!given.length) throw new InputError('There is no file to import.');
+  refuseBeyond(given.length, IMPORT_LIMITS.files, 'files');
+  refuseBeyond(
+    given.reduce((sum, { text }) => sum + text.length, 0),
+    IMPORT_LIMITS.characters,
+    'characters',
+  );
+  const files = given.map(cleanFile);
+  const [only, second] = files;
+  if (only && !second && (isLink(only.text) || isPlan(only.text))) return openPlan(only);
+
+  const reading = new Reading(files, options.values);
+  const { drafts, sources } = await readAll(files, reading, options);
+  refuseBeyond(drafts.length, IMPORT_LIMITS.queues, 'queues');
+  const found = identify(drafts, reading);
+  if (!found.length) {
+    const message = `There is no push queue in ${listed(sources.map(({ file, format }) => `${file} (${format})`))}.`;
+    throw new InputError([
+      { message },
+      ...importWarnings({ notes: reading.notes(), unresolved: reading.unresolved() }),
+    ]);
+  }
+  const assembled = assemble(found, options, reading);
+  reading.noteUnusedValues();
+  return { ...assembled, opened: false, sources, notes: reading.notes(), unresolved: reading.unresolved() };
+}

@@ -1,0 +1,12 @@
+export { isFileToImport, isFolderToImport } from './folder-files.ts';
+export { type ImportOptions, importConfig, importWarnings } from './import-config.ts';
+export { IMPORT_LIMITS } from './limits.ts';
+export {
+  type Imported,
+  type ImportedQueue,
+  type ImportFile,
+  type ImportNote,
+  importedSchema,
+  importFileSchema,
+  type UnresolvedValue,
+} from './schema.ts';

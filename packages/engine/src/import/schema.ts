@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { planSchema } from '../plan/schema.ts';
+
+export const importFileSchema = z.object({
+  name: z.string().min(1).max(1000).describe('With its folder, which decides what Terraform reads together.'),
+  text: z.string(),
+});
+
+const place = { file: z.string().optional(), line: z.number().optional() };
+
+const note = z.object({
+  kind: z
+    .enum(['refused', 'skipped', 'assumed', 'converted'])
+    .describe('"refused": read here, but the real tool or the API would not take it.'),
+  message: z.string(),
+  ...place,
+});
+
+const unresolved = z.object({
+  name: z.string().describe('The key under which to give it in values.'),
+  reason: z.string(),
+  ...place,
+  effects: z.array(z.string()).describe('What is used meanwhile.'),
+});
+
+const queue = z.object({
+  id: z.string(),
+  ...place,
+  change: z.enum(['added', 'updated', 'unchanged']),
+  defaults: z.array(z.string()).describe('Limits and retry fields that the source does not state.'),
+  unresolved: z.array(z.string()).describe('Fields that wait for a value.'),
+});
+
+export const importedSchema = z.object({
+  plan: planSchema,
+  opened: z.boolean().describe('The input was a Rampwise plan or link, which is returned as it is.'),
+  sources: z.array(z.object({ file: z.string(), format: z.string() })),
+  queues: z.array(queue).describe("The plan's entries that this import wrote."),
+  notes: z.array(note),
+  unresolved: z.array(unresolved),
+  foldable: z
+    .array(z.object({ first: z.string(), last: z.string(), count: z.number() }))
+    .describe('Runs of numbered, identical queues, each of which fold turns into a group.'),
+});
+
+export type ImportFile = z.infer<typeof importFileSchema>;
+export type Imported = z.infer<typeof importedSchema>;
+export type ImportNote = z.infer<typeof note>;
+export type ImportedQueue = z.infer<typeof queue>;
+export type UnresolvedValue = z.infer<typeof unresolved>;

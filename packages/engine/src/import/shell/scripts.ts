@@ -1,0 +1,124 @@
+import { type Command, forEachChild, type SyntaxNode } from 'unbash';
+import type { Draft } from '../draft.ts';
+import { PROMPT } from '../pasted-text.ts';
+import { baseName } from '../paths.ts';
+import { listed, type Reading } from '../reading.ts';
+import type { ImportFile } from '../schema.ts';
+import { Interpreter, parseScript, type Script } from './interpreter.ts';
+import { JournaledMap } from './journal.ts';
+import { argumentName } from './parameters.ts';
+import { ARGUMENTS, arrayOf, ShellState } from './state.ts';
+
+const SOURCE = /(?:^|[\s;&|])(?:source|\.) +([^\n;&|]{1,300})/g;
+
+export const isShellScript = ({ name, text }: ImportFile): boolean =>
+  /^#!.{0,60}\b(ba|z|k|da)?sh\b/.test(text) || /\.(sh|bash|env)$/.test(name);
+
+export const hasQueueCommands = (text: string): boolean =>
+  /\btasks[\s\\]+queues[\s\\]+(create|update|pause|resume|["$])/.test(text);
+
+/** Of a terminal's transcript, the commands alone. Lines keep their numbers. */
+function commandsOf(text: string): string {
+  const lines = text.split('\n');
+  if (!lines.some((line) => PROMPT.test(line) && line.includes('gcloud'))) return text;
+  let continues = false;
+  return lines
+    .map((line) => {
+      const isCommand = continues || PROMPT.test(line) || line.startsWith('> ');
+      continues = isCommand && line.endsWith('\\');
+      return isCommand ? line.replace(PROMPT, '').replace(/^> /, '') : '';
+    })
+    .join('\n');
+}
+
+/** The scripts of one import, each parsed once, and the commands of theirs that were reached. */
+class Library {
+  readonly reached = new Set<Command>();
+  private readonly scripts = new Map<ImportFile, Script>();
+
+  constructor(private readonly reading: Reading) {}
+
+  script(file: ImportFile): Script {
+    const script = this.scripts.get(file) ?? parseScript({ ...file, text: commandsOf(file.text) });
+    this.scripts.set(file, script);
+    return script;
+  }
+
+  /** A queue that is written down must not go missing in silence. */
+  noteUnreached(verbs: RegExp): void {
+    const { reading, reached } = this;
+    for (const { tree, placeOf } of this.scripts.values()) {
+      const visit = (node: SyntaxNode): void => {
+        if (node.type === 'Command') {
+          const words = [node.name, ...node.args].map((word) => word?.text ?? '');
+          const isHandedOn = /^(xargs|parallel|(ba)?sh|ssh|docker|find)$/.test(words[0] ?? '');
+          if (
+            verbs.test(words.join(' ')) &&
+            !/^(echo|printf)$/.test(words[0] ?? '') &&
+            (isHandedOn || !reached.has(node))
+          ) {
+            const why = isHandedOn
+              ? `is run by ${words[0]}, which is not followed`
+              : 'is not reached with the arguments and variables known (give them as arg1, arg2 and by name)';
+            reading.note('skipped', placeOf(node.pos), `This queue command ${why}.`);
+          }
+          if (node.name?.text.startsWith('--'))
+            reading.note(
+              'refused',
+              placeOf(node.pos),
+              `${node.name.text.slice(0, 60)} begins a command of its own, so it and what follows are left out. End the line above with a backslash, with nothing after it.`,
+            );
+        } else reading.nested(placeOf(node.pos), () => forEachChild(node, visit));
+      };
+      visit(tree);
+    }
+  }
+}
+
+function givenArguments(reading: Reading): string[] {
+  const given: string[] = [];
+  for (
+    let next = reading.given(argumentName(1));
+    next !== undefined;
+    next = reading.given(argumentName(given.length + 1))
+  )
+    given.push(next);
+  return given;
+}
+
+function follow(entries: ImportFile[], library: Library, reading: Reading, queuesExist: boolean): Draft[] {
+  const state = new ShellState(reading, queuesExist);
+  for (const file of entries) {
+    state.variables = new JournaledMap();
+    state.variables.set(ARGUMENTS, arrayOf(givenArguments(reading)));
+    state.place = { file: file.name };
+    state.assumedUnset.clear();
+    new Interpreter(library.script(file), state, library).runAll();
+    if (state.assumedUnset.size)
+      reading.note(
+        'assumed',
+        { file: file.name },
+        `The script's own defaults stand for ${listed([...state.assumedUnset], 20)}. Give a value to change one.`,
+      );
+  }
+  return state.queues.values();
+}
+
+/** Reads shell scripts, in the order given, as if run with no arguments, no environment and no queue there yet. */
+export function readScripts(files: ImportFile[], reading: Reading): Draft[] {
+  const sources = (file: ImportFile): string[] =>
+    Array.from(file.text.matchAll(SOURCE), ([, path = '']) => baseName(path).replace(/["'\s].*/, ''));
+  const sourced = new Set(files.flatMap(sources));
+  const withQueues = files.filter(({ text }) => /\bqueues\b/.test(text) && /\btasks\b/.test(text));
+  const names = new Set(withQueues.map(({ name }) => baseName(name)));
+  const entries = files.filter(
+    (file) =>
+      !sourced.has(baseName(file.name)) && (withQueues.includes(file) || sources(file).some((name) => names.has(name))),
+  );
+  const library = new Library(reading);
+  const created = follow(entries.length ? entries : withQueues, library, reading, false);
+  // A script that only updates queues that it finds has nothing to do until they are there.
+  const drafts = created.length ? created : follow(entries, library, reading, true);
+  library.noteUnreached(drafts.length ? /\bqueues create/ : /\bqueues (create|update)/);
+  return drafts;
+}

@@ -1,0 +1,169 @@
+import { type Draft, newDraft, readSettings } from '../draft.ts';
+import type { Reading } from '../reading.ts';
+import type { Tree } from '../tree.ts';
+import { type Place, Unknown } from '../unknown.ts';
+import type { Evaluator } from './evaluate.ts';
+import { type Module, moduleSource } from './module.ts';
+import { type Block, type Body, type Expression, QUEUE_RESOURCE } from './syntax.ts';
+import { asList, asText, isList, pairsOf, type Value } from './values.ts';
+
+const META_ARGUMENTS = [
+  'count',
+  'for_each',
+  'depends_on',
+  'provider',
+  'lifecycle',
+  'provisioner',
+  'connection',
+  'timeouts',
+];
+/** What making one queue or module costs, in steps. */
+const INSTANCE_STEPS = 40;
+
+const iteration = (key: Value, value: Value): Value =>
+  new Map([
+    ['key', key],
+    ['value', value],
+  ]);
+
+function treeOf(value: Value, place: Place, reading: Reading): Tree {
+  if (value === null || value instanceof Unknown) return { place, value };
+  if (typeof value !== 'object') return { place, value: asText(value) };
+  const inner = (item: Value): Tree => reading.nested(place, () => treeOf(item, place, reading));
+  return {
+    place,
+    value:
+      value instanceof Map ? new Map([...value].map(([key, item]) => [key, inner(item)])) : asList(value).map(inner),
+  };
+}
+
+/** Finds the queues of a module and of the modules that it calls. */
+class Expansion {
+  private readonly reading: Reading;
+
+  constructor(private readonly module: Module) {
+    this.reading = module.reading;
+  }
+
+  drafts(): Draft[] {
+    return [...this.module.code.blocks.values()].flatMap((block) => {
+      this.reading.spend(1, block.place);
+      if (block.type === 'module') return this.called(block);
+      const isQueue = block.type === 'resource' && block.labels[0] === QUEUE_RESOURCE;
+      return isQueue ? this.instances(block).map((evaluator) => this.queue(block, evaluator)) : [];
+    });
+  }
+
+  private called(block: Block): Draft[] {
+    const probe = this.module.child(block, this.module.evaluator);
+    if (!probe) {
+      const message = `The code of module ${block.labels[0]} (${moduleSource(block).slice(0, 200)}) is not among these files. If it makes queues, add its folder or import "terraform show -json".`;
+      this.reading.note('skipped', block.place, message);
+      return [];
+    }
+    const mayHoldQueues = [...probe.code.blocks.keys()].some(
+      (key) => key.startsWith('module.') || key.startsWith(`${QUEUE_RESOURCE}.`),
+    );
+    return (mayHoldQueues ? this.instances(block) : []).flatMap((evaluator) =>
+      this.reading.nested(block.place, () => new Expansion(this.module.child(block, evaluator) ?? probe).drafts()),
+    );
+  }
+
+  private pairs(collection: Expression, evaluator: Evaluator): [Value, Value][] | Unknown {
+    const value = evaluator.attribute(collection);
+    const usable = (given: Value): boolean => given instanceof Unknown || given instanceof Map || isList(given);
+    const checked = usable(value)
+      ? value
+      : this.module.openCode(collection, 'must be a map or a set, written like ["a", "b"]');
+    if (checked instanceof Unknown) return new Unknown(checked.needs, 'KEY');
+    if (!usable(checked))
+      return new Unknown([{ name: collection.code, place: collection.place, reason: 'must be a map or a set' }]);
+    const pairs = pairsOf(checked);
+    this.reading.spend(pairs.length * INSTANCE_STEPS, collection.place);
+    return pairs;
+  }
+
+  /** One evaluator for each instance that `count` or `for_each` makes, or a single one where that is open. */
+  private instances({ attributes, type, labels, place }: Block): Evaluator[] {
+    const { evaluator } = this.module;
+    const [count, forEach] = [attributes.get('count'), attributes.get('for_each')];
+    const address = `${this.module.call.address}${type === 'module' ? 'module.' : ''}${labels.join('.')}`;
+    const report = (made: Evaluator[], open?: Unknown): Evaluator[] => {
+      if (open) this.reading.ask(open.needs, `${address} is listed once, though there may be more or none`);
+      if (!made.length)
+        this.reading.note(
+          'skipped',
+          place,
+          `${address} is switched off: its ${count ? 'count is 0' : 'for_each is empty'}.`,
+        );
+      return made;
+    };
+    if (forEach) {
+      const pairs = this.pairs(forEach, evaluator);
+      if (pairs instanceof Unknown) return report([evaluator.with(['each', iteration(pairs, pairs)])], pairs);
+      // Terraform wants a set here; a list typed by the user, or left without toset, is read as one.
+      return report(
+        pairs.map(([key, value]) => evaluator.with(['each', iteration(typeof key === 'number' ? value : key, value)])),
+      );
+    }
+    if (!count) return [evaluator];
+    const withIndex = (index: Value): Evaluator => evaluator.with(['count', new Map([['index', index]])]);
+    const written = evaluator.attribute(count);
+    const isCount = (value: Value): boolean => /^(number|string)$/.test(typeof value) && /^\d+$/.test(asText(value));
+    const total =
+      isCount(written) || written instanceof Unknown ? written : this.module.openCode(count, 'must be a whole number');
+    if (!isCount(total)) {
+      const open = new Unknown(
+        total instanceof Unknown ? total.needs : [{ name: count.code, place, reason: 'must be a whole number' }],
+        'N',
+      );
+      return report([withIndex(open)], open);
+    }
+    this.reading.spend(Number(total) * INSTANCE_STEPS, count.place);
+    return report(Array.from({ length: Number(total) }, (_, i) => withIndex(i)));
+  }
+
+  private queue(block: Block, evaluator: Evaluator): Draft {
+    const draft = newDraft('terraform', block.place);
+    const settings = this.body(block, evaluator);
+    if (!settings.get('project')?.value)
+      settings.set('project', treeOf(this.module.providerProject(), block.place, this.reading));
+    readSettings(draft, { place: block.place, value: settings }, this.reading);
+    return draft;
+  }
+
+  private body({ attributes, blocks }: Body, evaluator: Evaluator): Map<string, Tree> {
+    const settings = new Map<string, Tree>();
+    for (const [name, expression] of attributes) {
+      if (!META_ARGUMENTS.includes(name))
+        settings.set(name, treeOf(evaluator.attribute(expression), expression.place, this.reading));
+    }
+    for (const block of blocks) {
+      const name = (block.type === 'dynamic' && block.labels[0]) || block.type;
+      if (META_ARGUMENTS.includes(name)) continue;
+      const made = this.reading.nested(block.place, () => this.nestedBlocks(block, name, evaluator));
+      const earlier = settings.get(name)?.value;
+      if (Array.isArray(earlier)) for (const tree of made) earlier.push(tree);
+      else settings.set(name, { place: block.place, value: made });
+    }
+    return settings;
+  }
+
+  private nestedBlocks(block: Block, name: string, evaluator: Evaluator): Tree[] {
+    const { place, attributes } = block;
+    const [forEach, content] = [attributes.get('for_each'), block.blocks.find(({ type }) => type === 'content')];
+    if (block.type !== 'dynamic' || !forEach || !content) return [{ place, value: this.body(block, evaluator) }];
+    const iterator = attributes.get('iterator')?.code.replaceAll('"', '') ?? name;
+    const pairs = this.pairs(forEach, evaluator);
+    if (!(pairs instanceof Unknown))
+      return pairs.map(([key, value]) => ({
+        place,
+        value: this.body(content, evaluator.with([iterator, iteration(key, value)])),
+      }));
+    // The block may not exist at all, so even its literal settings are open.
+    const names = [...content.attributes.keys(), ...content.blocks.map(({ type, labels }) => labels[0] ?? type)];
+    return [{ place, value: new Map(names.map((key) => [key, { place, value: pairs }])) }];
+  }
+}
+
+export const queuesOf = (module: Module): Draft[] => new Expansion(module).drafts();
