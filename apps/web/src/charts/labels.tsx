@@ -22,11 +22,15 @@ const timeOf = ({ axis, range, width }: Frame, x: number): number =>
 const covers = (a: Label, b: Label): boolean =>
   Math.abs(a.y - b.y) < TEXT_HEIGHT + CLEARANCE && a.left < b.right + 2 * CLEARANCE && b.left < a.right + 2 * CLEARANCE;
 
-function crossesCurve(frame: Frame, series: readonly Series[], { left, right, y }: Label): boolean {
+/** Other curves must keep further off than the label's own, or it could be taken for theirs. */
+function crossesCurve(frame: Frame, series: readonly Series[], own: Series, { left, right, y }: Label): boolean {
   const range = { from: timeOf(frame, left), to: timeOf(frame, right) };
   return series.some((one) => {
     const extent = one.shape === 'band' ? undefined : extentIn(one, range);
-    return extent !== undefined && yOf(frame, extent.max) < y + 2 && yOf(frame, extent.min) > y - TEXT_HEIGHT;
+    if (!extent) return false;
+    const runsAlong = Math.abs(yOf(frame, extent.max) - yOf(frame, extentIn(own, range)?.max ?? 0)) < 2;
+    const room = runsAlong ? 1 : 2 * CLEARANCE;
+    return yOf(frame, extent.max) < y + room && yOf(frame, extent.min) > y - TEXT_HEIGHT - room;
   });
 }
 
@@ -62,7 +66,7 @@ export function Labels({ frame, series }: { frame: Frame; series: readonly Serie
   for (const one of series) {
     for (const note of notesOf(one, frame)) if (isFree(note)) placed.push(note);
     if (one.role !== 'limit') continue;
-    const label = placeBeside(one, frame, (place) => isFree(place) && !crossesCurve(frame, series, place));
+    const label = placeBeside(one, frame, (place) => isFree(place) && !crossesCurve(frame, series, one, place));
     if (label) placed.push(label);
   }
   return (

@@ -2,18 +2,50 @@ import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { GUTTER, useGroup } from './chart-group.tsx';
 import { Crosshair, placeSpan } from './crosshair.tsx';
+import { LETTER_WIDTH } from './frame.ts';
 import type { Marker } from './series.ts';
 import { formatTime, shareOf } from './time-axis.ts';
 import './strips.css';
 
 const REACH_PIXELS = 8;
-const LEAST_LABEL_PIXELS = 40;
+const LEAST_LABEL_PIXELS = 56;
 const MOST_NAMED = 4;
 
 function nameAll(markers: readonly Marker[]): string {
   const labels = [...new Set(markers.map(({ label }) => label))];
   const more = labels.length - MOST_NAMED;
   return labels.slice(0, MOST_NAMED).join('; ') + (more > 0 ? `; and ${more} more` : '');
+}
+
+interface Flag {
+  x: number;
+  text?: string;
+  room?: number;
+  /** Written to the left of its line. */
+  flipped?: boolean;
+}
+
+/** A flag for each pixel that has markers. One too close behind a named one is a bare tick. */
+function flagsOf(markers: readonly Marker[], xOf: (time: number) => number, width: number): Flag[] {
+  const byPixel = new Map<number, Marker[]>();
+  for (const marker of markers) byPixel.set(xOf(marker.at), [...(byPixel.get(xOf(marker.at)) ?? []), marker]);
+  const lengthOf = ({ text = '' }: Flag): number => text.length * LETTER_WIDTH + 16;
+  const flags: Flag[] = [];
+  let named: Flag | undefined;
+  for (const [x, own] of byPixel) {
+    if (named && x - named.x < Math.min(LEAST_LABEL_PIXELS, lengthOf(named))) {
+      flags.push({ x });
+      continue;
+    }
+    if (named) named.room = x - named.x - 4;
+    named = { x, text: nameAll(own), room: width - x - 4 };
+    flags.push(named);
+  }
+  const before = flags.findLast((flag) => flag.text && flag !== named);
+  const free = named ? named.x - (before ? before.x + lengthOf(before) : 0) : 0;
+  if (named && lengthOf(named) > width - named.x && free > width - named.x)
+    Object.assign(named, { flipped: true, room: free });
+  return flags;
 }
 
 /** Names the group's markers, which every chart draws as bare lines. A name that does not fit shows at the cursor. */
@@ -33,9 +65,6 @@ export function MarkerStrip({ title = 'Events' }: { title?: string }): ReactNode
   const reading = useStore(pointer, ({ cursor }) => (cursor === undefined ? '' : describe(cursor)));
   if (markers.length === 0) return null;
 
-  const byPixel = new Map<number, Marker[]>();
-  for (const marker of inView) byPixel.set(xOf(marker.at), [...(byPixel.get(xOf(marker.at)) ?? []), marker]);
-  const xs = [...byPixel.keys()];
   return (
     <figure className="chart" aria-label={title}>
       <figcaption className="chart-head">
@@ -54,14 +83,11 @@ export function MarkerStrip({ title = 'Events' }: { title?: string }): ReactNode
                 />
               ),
           )}
-          {xs.map((x, i) => {
-            const room = (xs[i + 1] ?? plotWidth + GUTTER.right) - x - 4;
-            return (
-              <div key={x} className="marker-flag" style={{ left: x, maxWidth: Math.max(1, room) }}>
-                {room >= LEAST_LABEL_PIXELS && nameAll(byPixel.get(x) ?? [])}
-              </div>
-            );
-          })}
+          {flagsOf(inView, xOf, plotWidth + GUTTER.right).map(({ x, text, room, flipped }) => (
+            <div key={x} className="marker-flag" data-flipped={flipped} style={{ left: x, maxWidth: room }}>
+              {text}
+            </div>
+          ))}
         </div>
         <Crosshair label={title} describe={(time) => describe(time) || 'nothing here'} />
       </div>

@@ -3,14 +3,14 @@ import { Area, ComposedChart, Line, XAxis, YAxis } from 'recharts';
 import { Backdrop } from './backdrop.tsx';
 import { GUTTER } from './chart-group.tsx';
 import { downsample } from './downsample.ts';
-import { type Frame, INSET } from './frame.ts';
+import { type Frame, INSET, xOf } from './frame.ts';
 import { Labels } from './labels.tsx';
 import { DASHES, type Marker, type Series, type Span } from './series.ts';
 import { timeTicks } from './time-axis.ts';
 import './plot.css';
 
 const MOST_POINTS = 600;
-const PIXELS_PER_TICK = 80;
+const PIXELS_PER_TICK = 72;
 const MARGIN = { top: INSET.top, right: GUTTER.right, bottom: 0, left: 0 };
 
 export function strokeWidthOf({ role, shape, tone, dash }: Series): number {
@@ -23,11 +23,20 @@ export function strokeWidthOf({ role, shape, tone, dash }: Series): number {
 const layerOf = ({ role, shape, tone }: Series): number =>
   shape === 'band' ? 100 : shape === 'area' ? 110 : role ? 120 : tone === 'created' ? 140 : 130;
 
-function curve(series: Series, { range, values: axis, width }: Frame): ReactNode {
+/** Those in view, but none within two pixels of another. */
+function visibleDots({ times }: Series, frame: Frame): number[] {
+  const inView = [...times.entries()].filter(([, time]) => time >= frame.range.from && time <= frame.range.to);
+  return [...new Map(inView.map(([i, time]) => [Math.round(xOf(frame, time) / 2), i])).values()];
+}
+
+function curve(series: Series, frame: Frame): ReactNode {
+  const { range, values: axis, width } = frame;
   const { id, times, values, lows, shape, tone, role, dash = 'solid' } = series;
   // A log axis has no zero, which is drawn along its foot.
   const lift = (value: number | null = null): number | null => (value === null ? null : Math.max(axis.min, value));
-  const data = downsample(series, range, Math.min(MOST_POINTS, width)).flatMap((i) => {
+  const indexes =
+    shape === 'dots' ? visibleDots(series, frame) : downsample(series, range, Math.min(MOST_POINTS, width));
+  const data = indexes.flatMap((i) => {
     const point = {
       time: times[i],
       value: lows && values[i] !== null ? [lift(lows[i]), lift(values[i])] : lift(values[i]),
@@ -51,9 +60,8 @@ function curve(series: Series, { range, values: axis, width }: Frame): ReactNode
     return <Area key={id} {...common} fill="currentColor" fillOpacity={shape === 'band' ? 0.18 : 0.12} />;
   }
   if (shape !== 'dots') return <Line key={id} {...common} dot={false} />;
-  const dot = { r: data.length > 40 ? 2.5 : 4, fill: 'currentColor', className: `tone-${tone}`, clipDot: false };
-  const inView = data.filter(({ time = 0 }) => time >= range.from && time <= range.to);
-  return <Line key={id} {...common} data={inView} strokeWidth={0} dot={dot} />;
+  const dot = { r: times.length > 40 ? 2.5 : 4, fill: 'currentColor', className: `tone-${tone}`, clipDot: false };
+  return <Line key={id} {...common} strokeWidth={0} dot={dot} />;
 }
 
 export interface PlotProps {
@@ -66,7 +74,7 @@ export interface PlotProps {
 /** The part of a chart that Recharts draws. It takes no input, so only new data or a new view redraws it. */
 export const Plot = memo(function Plot({ frame, series, spans, markers }: PlotProps): ReactNode {
   const { axis, range, values, width, height } = frame;
-  const ticks = timeTicks(axis, range, Math.max(3, (width - GUTTER.left) / PIXELS_PER_TICK));
+  const ticks = timeTicks(axis, range, Math.max(4.5, (width - GUTTER.left) / PIXELS_PER_TICK));
   return (
     <div className="plot" aria-hidden>
       <Backdrop frame={frame} spans={spans} markers={markers} times={[...ticks.keys()]} />

@@ -13,6 +13,8 @@ export interface ValueAxis {
 
 /** A limit is brought into view only while the data would still fill this share of the chart. */
 const LEAST_FILL = 0.4;
+/** Room above the highest curve for its label, as a share of the height. */
+const HEADROOM = 0.14;
 const MOST_DECADES = 7;
 const TIME_UNITS = [
   { size: 86_400, name: 'd', from: 3 * 86_400 },
@@ -38,8 +40,7 @@ function linearAxis(top: number, unit: Unit, intervals: number): ValueAxis {
   const rough = top / size / intervals;
   const decade = 10 ** Math.floor(Math.log10(rough));
   const step = ((decade >= 10 ? [1, 2, 2.5, 5] : [1, 2, 5]).find((factor) => factor * decade >= rough) ?? 10) * decade;
-  // The room above the data keeps a line that runs along a limit clear of the edge and of its label.
-  const max = top * 1.12;
+  const max = top * (1 + HEADROOM);
   const suffix = unit === 'percent' ? '%' : name && ` ${name}`;
   const ticks = new Map([[0, '0']]);
   for (let i = 1; i * step * size <= max; i++) ticks.set(tidy(i * step * size), formatSi(i * step) + suffix);
@@ -49,7 +50,8 @@ function linearAxis(top: number, unit: Unit, intervals: number): ValueAxis {
 function logAxis(least: number, top: number, unit: Unit, intervals: number): ValueAxis {
   const highest = Math.ceil(Math.log10(top));
   const lowest = Math.max(highest - MOST_DECADES, Math.floor(Math.log10(Math.min(least, top) * 0.99)));
-  const [min, max] = [tidy(10 ** lowest), top * 1.8];
+  const min = tidy(10 ** lowest);
+  const max = top * Math.max(1.2, (top / min) ** HEADROOM);
   const decades = Array.from({ length: highest - lowest + 1 }, (_, i) => tidy(10 ** (lowest + i)));
   const round = decades.length > 2 ? decades : decades.flatMap((decade) => [1, 2, 5].map((by) => tidy(by * decade)));
   const values =
