@@ -31,7 +31,7 @@ async function loadConfig(path: string, name: string | undefined): Promise<Queue
   const [{ IMPORT_LIMITS, importConfig, importWarnings }, { pickQueue }, { loadTerraformParser }] = await Promise.all([
     import('@rampwise/engine/import'),
     import('@rampwise/engine/diagnose'),
-    import('@rampwise/api'),
+    import('@rampwise/api/terraform-parser'),
   ]);
   const files = [{ name: sourceName(path), text: await readText(path, IMPORT_LIMITS.characters) }];
   const read = (values?: Record<string, string>): ReturnType<typeof importConfig> =>

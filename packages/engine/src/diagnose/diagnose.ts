@@ -12,7 +12,8 @@ import { type Reading, type Subject, subjectOf, withTyped } from './reading.ts';
 import { remedyFor } from './remedy.ts';
 import { replayOf } from './replay.ts';
 import type { DiagnoseRequest, Diagnosis, Incident } from './schema.ts';
-import { formatUtc, MINUTE, mean, type Telemetry } from './telemetry.ts';
+import { formatUtc, MINUTE, mean } from './telemetry.ts';
+import type { Telemetry } from './telemetry-schema.ts';
 import { DEFAULT_DRAIN_SECONDS } from './thresholds.ts';
 
 /** The creation rate that a fix must keep up with is the median of this many minutes, so that one batch is not it. */

@@ -5,7 +5,8 @@ import { describeFailures } from './checks.ts';
 import { sourcesOf } from './minutes.ts';
 import type { Reading, Subject } from './reading.ts';
 import type { DiagnoseRequest, Diagnosis, Observed } from './schema.ts';
-import { formatUtc, MINUTE, type Telemetry } from './telemetry.ts';
+import { formatUtc, MINUTE } from './telemetry.ts';
+import type { Telemetry } from './telemetry-schema.ts';
 
 /** The numbers that the diagnosis rests on, each with where it came from. */
 export function evidenceOf(request: DiagnoseRequest, subject: Subject, reading: Reading): Diagnosis['evidence'] {

@@ -2,7 +2,7 @@ import { throughputOf } from '../formulas/index.ts';
 import { checkDemand, INTERVALS_A_MINUTE, longestRamp, slowsQueue, weigh } from './checks.ts';
 import type { Reading, Subject } from './reading.ts';
 import type { DiagnosedCause, Incident } from './schema.ts';
-import { MINUTE, sum } from './telemetry.ts';
+import { LAG_MINUTES, MINUTE, sum } from './telemetry.ts';
 import { THRESHOLDS } from './thresholds.ts';
 
 export interface Moment {
@@ -13,9 +13,6 @@ export interface Moment {
   /** Its own numbers decide nothing, so it has the cause of the minute beside it. */
   borrowed: boolean;
 }
-
-/** Monitoring shows attempts up to three minutes late, so the newest points may be missing. */
-const LAG_MINUTES = 4;
 
 export const ceilingOf = ({ limits }: Subject, { latency }: Reading): number =>
   latency ? throughputOf(limits, latency).rate : limits.maxDispatchesPerSecond;

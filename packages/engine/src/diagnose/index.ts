@@ -16,4 +16,5 @@ export {
   type Replay,
   type Step,
 } from './schema.ts';
-export { formatUtc, MINUTE, type Telemetry } from './telemetry.ts';
+export { formatUtc, MINUTE } from './telemetry.ts';
+export type { Telemetry } from './telemetry-schema.ts';

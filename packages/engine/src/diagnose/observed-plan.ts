@@ -64,6 +64,12 @@ export function planFromReading(
   };
 }
 
+/** The minute before the first silent one shows, by its share of the usual rate, how far into it the pause came. */
+function pauseTime(moments: Moment[], silent: number): number {
+  const [usual, last] = [moments[silent - 2]?.measured.dispatchRate, moments[silent - 1]?.measured.dispatchRate ?? 0];
+  return Math.ceil((silent - 1 + (usual ? Math.min(1, last / usual) : 1)) * MINUTE);
+}
+
 /** The changes of latency, errors and state that the minutes show. */
 function eventsOf(request: DiagnoseRequest, moments: Moment[], opening: Reading, withErrors: boolean): PlanEvent[] {
   const events: PlanEvent[] = [];
@@ -71,8 +77,10 @@ function eventsOf(request: DiagnoseRequest, moments: Moment[], opening: Reading,
   let errorRate = opening.failures?.share ?? 0;
   for (const [i, { reading, cause }] of moments.entries()) {
     const at = planDuration(i * MINUTE);
-    if (i && (cause === 'paused') !== (moments[i - 1]?.cause === 'paused'))
-      events.push({ kind: cause === 'paused' ? 'pause' : 'resume', at, queue: request.queue.id });
+    const wasPaused = moments[i - 1]?.cause === 'paused';
+    if (wasPaused && cause !== 'paused') events.push({ kind: 'resume', at, queue: request.queue.id });
+    if (i && !wasPaused && cause === 'paused')
+      events.push({ kind: 'pause', at: planDuration(pauseTime(moments, i)), queue: request.queue.id });
     const set: PlanTargetSettings = {};
     const drift = LATENCY_DRIFT + 2 * (reading.latencyNoise ?? 0);
     if (reading.latency && (!latency || Math.abs(reading.latency / latency - 1) > drift)) {

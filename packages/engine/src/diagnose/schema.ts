@@ -5,7 +5,8 @@ import { queueSchema } from '../plan/queue-schema.ts';
 import { planSchema } from '../plan/schema.ts';
 import { checkShape } from '../plan/shape-problems.ts';
 import { CAUSES, problemSchema } from '../result/schema.ts';
-import { LAST_MOMENT, telemetrySchema } from './telemetry.ts';
+import { LAST_MOMENT } from './telemetry.ts';
+import { telemetrySchema } from './telemetry-schema.ts';
 
 const observed = z
   .strictObject({

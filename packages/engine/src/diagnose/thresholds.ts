@@ -15,8 +15,8 @@ export const THRESHOLDS = {
   refusing: 0.001,
   /** Above this share of failures, the target is down. */
   outage: 0.9,
-  /** Log entries pooled for one minute's latency, from this many minutes either side at most. */
-  latencySamples: 60,
+  /** Log entries are pooled until the mean latency is this precise, from this many minutes either side at most. */
+  latencyPrecision: 0.04,
   poolMinutes: 15,
   /** Sampling noise above this leaves a cause undecided. */
   noise: 0.25,

@@ -1,7 +1,7 @@
 import { formatCount } from '../../base/format.ts';
 import { InputError } from '../../base/problem.ts';
 import { isRecord } from '../../plan/edit.ts';
-import type { Minute, Telemetry } from '../telemetry.ts';
+import type { Minute, Telemetry } from '../telemetry-schema.ts';
 import type { Records } from './format.ts';
 import { isLogEntry, LogStore } from './log-store.ts';
 import { type Measure, MetricStore, type Point } from './metric-store.ts';

@@ -2,7 +2,8 @@ import { parseDuration } from '../../base/duration.ts';
 import { Histogram } from '../../base/histogram.ts';
 import { InputError } from '../../base/problem.ts';
 import { DIAGNOSE_LIMITS } from '../limits.ts';
-import { type Logged, MINUTE, type Minute, type Telemetry } from '../telemetry.ts';
+import { MINUTE } from '../telemetry.ts';
+import type { Logged, Minute, Telemetry } from '../telemetry-schema.ts';
 import { type Scope, statusKey } from './scope.ts';
 import { expected, type Fields, fieldsOf, momentOf, rounded, textOf } from './values.ts';
 
@@ -12,6 +13,7 @@ interface Tally {
   last: number;
   count: number;
   seconds: number;
+  squares: number;
   delays: number;
   delaySeconds: number;
 }
@@ -33,13 +35,20 @@ function merged(a: Tally, b: Tally): Tally {
     last: Math.max(a.last, b.last),
     count: a.count + b.count,
     seconds: a.seconds + b.seconds,
+    squares: a.squares + b.squares,
     delays: a.delays + b.delays,
     delaySeconds: a.delaySeconds + b.delaySeconds,
   };
 }
 
 function loggedOf(tallies: Tallies): Logged {
-  const logged: Logged = { responses: {}, created: tallies.get(CREATED)?.count ?? 0, okSeconds: 0, failedSeconds: 0 };
+  const logged: Logged = {
+    responses: {},
+    created: tallies.get(CREATED)?.count ?? 0,
+    okSeconds: 0,
+    okSquares: rounded(tallies.get('OK')?.squares ?? 0),
+    failedSeconds: 0,
+  };
   let delays = 0;
   let delaySeconds = 0;
   for (const [status, tally] of [...tallies].sort(([a], [b]) => (a < b ? -1 : 1))) {
@@ -119,6 +128,7 @@ export class LogStore {
     const status = statusKey(name);
     const tally = this.count(at, status);
     tally.seconds += seconds;
+    tally.squares += seconds ** 2;
     if (status === 'OK') this.latencies.add(seconds, 1);
     if (!response.scheduleTime) return;
     tally.delays++;
@@ -129,7 +139,15 @@ export class LogStore {
     const minute = Math.floor(at / MINUTE) * MINUTE;
     this.scope.cover(minute);
     const tallies = this.ofFile.get(minute) ?? new Map<string, Tally>();
-    const tally = tallies.get(kind) ?? { first: at, last: at, count: 0, seconds: 0, delays: 0, delaySeconds: 0 };
+    const tally = tallies.get(kind) ?? {
+      first: at,
+      last: at,
+      count: 0,
+      seconds: 0,
+      squares: 0,
+      delays: 0,
+      delaySeconds: 0,
+    };
     if (!tally.count) this.ofFile.set(minute, tallies.set(kind, tally));
     if (tallies.size > DIAGNOSE_LIMITS.statuses)
       throw new InputError(`There are over ${DIAGNOSE_LIMITS.statuses} status names, so this is no Cloud Tasks log.`);

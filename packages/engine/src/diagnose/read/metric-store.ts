@@ -1,6 +1,7 @@
 import { InputError } from '../../base/problem.ts';
 import { DIAGNOSE_LIMITS } from '../limits.ts';
-import { ANY_STATUS, MINUTE, type Minute } from '../telemetry.ts';
+import { ANY_STATUS, MINUTE } from '../telemetry.ts';
+import type { Minute } from '../telemetry-schema.ts';
 import { type Scope, statusKey } from './scope.ts';
 import { rounded } from './values.ts';
 

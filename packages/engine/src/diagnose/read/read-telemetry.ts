@@ -1,5 +1,5 @@
 import { InputError } from '../../base/problem.ts';
-import type { Telemetry } from '../telemetry.ts';
+import type { Telemetry } from '../telemetry-schema.ts';
 import { Collector } from './collector.ts';
 import { CopiedEntriesFormat } from './copied-entries.ts';
 import { CsvFormat, delimiterOf } from './csv.ts';

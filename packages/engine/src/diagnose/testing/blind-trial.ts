@@ -3,6 +3,7 @@ import type { Cause, LimitSpan } from '../../result/schema.ts';
 import { diagnose } from '../diagnose.ts';
 import { readTelemetry } from '../read/read-telemetry.ts';
 import type { Diagnosis } from '../schema.ts';
+import { EPOCH } from './export-files.ts';
 import { randomIncident, TWIST_NAMES } from './incidents.ts';
 import { logFile, mainCause, metricFiles, observe } from './observe.ts';
 
@@ -10,6 +11,8 @@ export const EVIDENCE = ['Metrics and logs', 'Metrics only', 'Logs only'] as con
 
 export interface Trial {
   truth: Cause;
+  /** The run's time 0, in seconds since 1970. */
+  epoch: number;
   limitedBy: LimitSpan[];
   /** For each kind of evidence; undefined where the readers found nothing in it. */
   diagnoses: (Diagnosis | undefined)[];
@@ -40,5 +43,5 @@ export async function blindTrial(seed: number): Promise<Trial> {
     });
     diagnoses.push(telemetry ? diagnose({ ...config, telemetry }) : undefined);
   }
-  return { truth: truthOf(limitedBy), limitedBy, diagnoses };
+  return { truth: truthOf(limitedBy), epoch: EPOCH, limitedBy, diagnoses };
 }

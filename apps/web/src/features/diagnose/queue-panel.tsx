@@ -1,0 +1,66 @@
+import { formatCount, formatRate, rateLimitsOf } from '@rampwise/engine';
+import type { ReactElement } from 'react';
+import { Banner } from '../../ui/banner.tsx';
+import { ChoiceField, Segmented } from '../../ui/choice-fields.tsx';
+import { TextArea } from '../../ui/field.tsx';
+import { Panel } from '../../ui/panel.tsx';
+import { ErrorBanner, ProblemList } from '../../ui/problem-list.tsx';
+import { useCase } from './case-store.ts';
+import type { ConfigState } from './use-config.ts';
+
+const SOURCES = [
+  { value: 'paste', label: 'Paste' },
+  { value: 'plan', label: 'From the plan' },
+] as const;
+
+export function QueuePanel({ config, names, open, error, retry }: ConfigState): ReactElement {
+  const source = useCase((state) => state.source);
+  const text = useCase((state) => state.config);
+  const limits = config && rateLimitsOf(config.queue);
+  return (
+    <Panel
+      title="Queue"
+      actions={
+        <Segmented
+          label="Source of the configuration"
+          value={source}
+          options={SOURCES}
+          onChange={(value) => useCase.setState({ source: value })}
+        />
+      }
+    >
+      <div className="stack">
+        {source === 'paste' && (
+          <TextArea
+            label="Configuration"
+            rows={4}
+            value={text}
+            placeholder="Output of: gcloud tasks queues describe QUEUE"
+            onChange={(value) => useCase.setState({ config: value })}
+          />
+        )}
+        {error && <ErrorBanner error={error} onRetry={'status' in error && error.status === 0 ? retry : undefined} />}
+        {open.length > 0 && (
+          <Banner tone="warn">
+            <ProblemList problems={open} />
+          </Banner>
+        )}
+        {config && names.length > 1 && (
+          <ChoiceField
+            label="Queue to diagnose"
+            value={config.queue.id}
+            options={names.map((name) => ({ value: name, label: name }))}
+            onChange={(queue) => useCase.setState({ queue, at: undefined })}
+          />
+        )}
+        {config && limits && (
+          <p className="muted">
+            <span className="mono">{config.queue.id}</span>: {formatRate(limits.maxDispatchesPerSecond)},{' '}
+            {formatCount(limits.maxConcurrentDispatches, 'slot')}
+            {config.queue.start === 'paused' && ', paused'}
+          </p>
+        )}
+      </div>
+    </Panel>
+  );
+}

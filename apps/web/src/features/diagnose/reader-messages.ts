@@ -1,0 +1,9 @@
+import type { Problem } from '@rampwise/engine';
+import type { ReadOptions, Telemetry } from '@rampwise/engine/diagnose';
+
+export interface ReadRequest {
+  files: File[];
+  options: ReadOptions;
+}
+
+export type ReadReply = { progress: number } | { telemetry: Telemetry } | { problems: Problem[] };

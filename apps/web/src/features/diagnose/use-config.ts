@@ -1,0 +1,47 @@
+import type { Problem } from '@rampwise/engine';
+import { pickQueue, type QueueConfig, realQueueNames } from '@rampwise/engine/diagnose';
+import type { Imported } from '@rampwise/engine/import';
+import { useQuery } from '@tanstack/react-query';
+import { useMemo } from 'react';
+import { post } from '../../api/client.ts';
+import { usePlan } from '../../state/plan-store.ts';
+import { useCase } from './case-store.ts';
+import { useSettled } from './use-settled.ts';
+
+export interface ConfigState {
+  config?: QueueConfig;
+  names: string[];
+  /** Values that the pasted text leaves open, and for which a default stands. */
+  open: Problem[];
+  error: Error | null;
+  retry: () => void;
+}
+
+/** The queue to diagnose, from pasted text or from the open plan. */
+export function useConfig(): ConfigState {
+  const source = useCase((state) => state.source);
+  const chosen = useCase((state) => state.queue);
+  const text = useSettled(useCase((state) => state.config));
+  const openPlan = usePlan((state) => state.plan);
+  const pasted = source === 'paste' && text.trim() !== '';
+  const { data, error, refetch } = useQuery({
+    queryKey: ['diagnose-config', text],
+    enabled: pasted,
+    queryFn: ({ signal }) => post<Imported>('imports', { files: [{ name: 'The pasted text', text }] }, { signal }),
+  });
+  const plan = source === 'plan' ? openPlan : data?.plan;
+  const picked = useMemo(() => {
+    const names = plan ? realQueueNames(plan) : [];
+    const config = plan && pickQueue(plan, chosen && names.includes(chosen) ? chosen : names[0]);
+    // A plan's start says how its run begins, not what state the real queue is in now.
+    return {
+      names,
+      config: config && source === 'plan' ? { ...config, queue: { ...config.queue, start: undefined } } : config,
+    };
+  }, [plan, chosen, source]);
+  const open = (pasted ? (data?.unresolved ?? []) : []).map(({ name, reason, effects, line }) => ({
+    line,
+    message: `${name} ${reason}, so ${effects.join('; ')}. Paste the whole output of describe.`,
+  }));
+  return { ...picked, open, error: pasted ? error : null, retry: refetch };
+}

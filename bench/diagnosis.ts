@@ -1,0 +1,72 @@
+// The blind test of the diagnosis: npx tsx bench/diagnosis.ts [FIRST_SEED] [COUNT]
+import { CAUSES, type Cause, formatShare } from '@rampwise/engine';
+import { CAUSE_NAMES, type Diagnosis, MINUTE } from '@rampwise/engine/diagnose';
+import { blindTrial, EVIDENCE, type Trial } from '../packages/engine/src/diagnose/testing/blind-trial.ts';
+import { mainCause } from '../packages/engine/src/diagnose/testing/observe.ts';
+import { median } from './section.ts';
+
+/** The rules were tuned on seeds below 1,000. */
+const [firstSeed = 10_000, count = 240] = process.argv.slice(2).map(Number);
+
+interface Answer {
+  truth: Cause;
+  cause: Diagnosis['cause'];
+  certain?: boolean;
+}
+
+const row = (cells: (string | number)[]): void => console.log(`| ${cells.join(' | ')} |`);
+
+function heading(...cells: string[]): void {
+  console.log();
+  row(cells);
+  row(cells.map(() => '---'));
+}
+
+function score(answers: Answer[]): (string | number)[] {
+  const right = answers.filter(({ truth, cause }) => truth === cause).length;
+  const unknown = answers.filter(({ cause }) => cause === 'unknown').length;
+  const parts = [right, answers.length - right - unknown, unknown];
+  return [answers.length, ...parts.map((part) => `${part} (${Math.round((100 * part) / (answers.length || 1))}%)`)];
+}
+
+const headlines = (trials: Trial[], kind: number): Answer[] =>
+  trials.map(({ truth, diagnoses }) => ({
+    truth,
+    cause: diagnoses[kind]?.cause ?? 'unknown',
+    certain: diagnoses[kind]?.certain,
+  }));
+
+/** The minutes in which the simulator recorded a limit, each beside what the chart shows for it. */
+function limitedMinutes({ limitedBy, diagnoses: [diagnosis], epoch }: Trial): Answer[] {
+  const { start = epoch, limitedBy: shown = [] } = diagnosis?.incident ?? {};
+  const starts = Array.from({ length: (limitedBy.at(-1)?.to ?? 0) / MINUTE }, (_, i) => i * MINUTE);
+  return starts
+    .map((at): Answer => {
+      const span = shown.find(({ from, to }) => start + from <= epoch + at && epoch + at < start + to);
+      return { truth: mainCause(limitedBy, at, at + MINUTE).cause, cause: span?.cause ?? 'unknown' };
+    })
+    .filter(({ truth }) => truth !== 'demand');
+}
+
+const trials: Trial[] = [];
+for (let seed = firstSeed; seed < firstSeed + count; seed++) trials.push(await blindTrial(seed));
+
+console.log(`Simulated incidents, seeds ${firstSeed} to ${firstSeed + count - 1}.`);
+heading('Given', 'Incidents', 'Right', 'Wrong', 'Unknown', 'Wrong and called certain');
+for (const [kind, name] of EVIDENCE.entries()) {
+  const answers = headlines(trials, kind);
+  row([name, ...score(answers), answers.filter(({ truth, cause, certain }) => certain && truth !== cause).length]);
+}
+
+heading('True cause, given metrics and logs', 'Incidents', 'Right', 'Wrong', 'Unknown');
+for (const cause of CAUSES)
+  row([CAUSE_NAMES[cause], ...score(headlines(trials, 0).filter(({ truth }) => truth === cause))]);
+
+heading('The chart', 'Minutes', 'Right', 'Wrong', 'Unknown');
+row(['Minutes with a limit', ...score(trials.flatMap(limitedMinutes))]);
+
+const errors = trials.flatMap(({ diagnoses }) => diagnoses[0]?.replay?.error.dispatched ?? []).sort((a, b) => a - b);
+const ninthDecile = errors[Math.floor(errors.length * 0.9)] ?? Number.NaN;
+console.log(
+  `\nError of ${errors.length} replays on the dispatch rate: median ${formatShare(median(errors))}, 90th percentile ${formatShare(ninthDecile)}.`,
+);
