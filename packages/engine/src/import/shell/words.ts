@@ -163,6 +163,7 @@ export function expandFields(word: Word, state: ShellState): string[] {
       }
     }
   }
+  close(false);
   state.reading.spend(fields.length, state.place);
   return fields;
 }
