@@ -2,7 +2,7 @@ export { Histogram } from './base/histogram.ts';
 export { Random } from './base/random.ts';
 export { Arrivals } from './exact/arrivals.ts';
 export { Targets } from './exact/targets.ts';
-export { TIMER_BITS, Timer as TargetTimer, Timers as TargetTimers } from './exact/timers.ts';
+export { AN_INSTANT, TIMER_BITS, Timer as TargetTimer, Timers as TargetTimers } from './exact/timers.ts';
 export { judge } from './judge/judge.ts';
 export type { Change, Model, QueueSettings, TargetChange } from './model/model.ts';
 export { governorConstants, resolvePlan } from './model/resolve.ts';

@@ -1,5 +1,6 @@
 import type { RateLimits, RetryConfig } from '@rampwise/engine';
 import {
+  AN_INSTANT,
   Dispatcher,
   type DispatcherOptions,
   isSuccess,
@@ -175,7 +176,7 @@ export class LiveQueue<Payload> {
       const task = this.bySlot.get(slot);
       if (task) this.attempt(task, false);
     }
-    this.wakeAt(Math.min(dispatcher.wakeAt, dispatcher.gate.reviewAt));
+    this.wakeAt(Math.min(dispatcher.wakeAt + AN_INSTANT, dispatcher.gate.reviewAt));
   };
 
   private attempt(task: LiveTask<Payload>, forced: boolean): void {
