@@ -8,7 +8,11 @@ export default defineConfig({
   // Relative, so that one build works under any path prefix.
   base: './',
   plugins: [react()],
-  // The content security policy allows no data: URLs.
-  build: { assetsInlineLimit: 0 },
+  build: {
+    // The content security policy allows no data: URLs.
+    assetsInlineLimit: 0,
+    // React, Zod and the editor are all needed for the first screen.
+    chunkSizeWarningLimit: 600,
+  },
   server: { host: '127.0.0.1', proxy: api ? { '/api': api, '/v2': api, '/healthz': api } : undefined },
 });

@@ -29,7 +29,11 @@ export const useSimulationProgress = create<{ done?: number }>(() => ({}));
 
 function forOwnProfile(result: Result, { assumptions }: Plan): Result {
   const profile = assumptions?.profile ?? 'typical';
-  return result.profiles && profile !== 'off' ? { ...result.profiles[profile], profiles: result.profiles } : result;
+  const { profiles } = result;
+  if (!profiles || profile === 'off') return result;
+  // The joint summary gives times as ranges, but speaks for typical only while the verdicts agree.
+  const agree = Object.values(profiles).every(({ verdict }) => verdict === result.verdict);
+  return profile === 'typical' && agree ? result : { ...profiles[profile], profiles };
 }
 
 function fetchResult(plan: Plan): Promise<Result> {

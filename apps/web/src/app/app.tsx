@@ -39,7 +39,7 @@ function EditorButton(): ReactElement {
   return (
     <Button
       id="editor-button"
-      className="editor-button no-print"
+      className="editor-button"
       variant="primary"
       icon={SlidersHorizontal}
       aria-expanded={open}

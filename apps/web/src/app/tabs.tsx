@@ -2,6 +2,7 @@ import { ChartLine, CloudOff } from 'lucide-react';
 import { Tabs as RadixTabs } from 'radix-ui';
 import { type ReactElement, Suspense, useEffect, useRef } from 'react';
 import { useSimulation } from '../api/use-simulation.ts';
+import { listedFindings } from '../features/findings/listed-findings.ts';
 import { TABS, type Tab, useView } from '../state/view-store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
@@ -24,9 +25,10 @@ const LABELS: Record<Tab, string> = {
 const RESULT_TABS: readonly Tab[] = ['timeline', 'findings', 'limits'];
 
 function FindingCount(): ReactElement | null {
-  const findings = useSimulation((state) => state.result?.findings);
-  const worst = findings?.[0]?.severity;
-  if (!findings || !worst) return null;
+  const result = useSimulation((state) => state.result);
+  const findings = result ? listedFindings(result) : [];
+  const worst = findings[0]?.finding.severity;
+  if (!worst) return null;
   return <Badge tone={({ error: 'fail', warning: 'warn', info: undefined } as const)[worst]}>{findings.length}</Badge>;
 }
 

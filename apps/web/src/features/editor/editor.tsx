@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import { lazy, type ReactElement, Suspense, useState } from 'react';
+import { lazy, type ReactElement, Suspense, useEffect, useRef, useState } from 'react';
 import { usePlan } from '../../state/plan-store.ts';
 import { useView } from '../../state/view-store.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
@@ -34,9 +34,16 @@ export function Editor(): ReactElement {
   const [mode, setMode] = useState<'form' | 'yaml'>('form');
   if (textUnread && mode === 'form') setMode('yaml');
   if (revealing && !textUnread && mode === 'yaml') setMode('form');
+  const sheet = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    // The sheet covers the button that opened it. A field being revealed has taken the focus already.
+    if (open && !sheet.current?.contains(document.activeElement))
+      sheet.current?.querySelector<HTMLElement>('.editor-close')?.focus();
+  }, [open]);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: Escape from any control inside closes the sheet
     <div
+      ref={sheet}
       className="editor"
       data-open={open}
       data-mode={mode}

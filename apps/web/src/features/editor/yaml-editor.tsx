@@ -38,6 +38,15 @@ function goTo(view: EditorView | null, line: number | undefined): void {
   view?.focus();
 }
 
+/** Left to itself, Chromium carries the colour of text that is typed over in an inline style, which the policy refuses. */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== 'insertText' || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data));
+    return true;
+  },
+});
+
 /** In a shadow root CodeMirror uses adopted style sheets; elsewhere it adds a style element, which the policy refuses. */
 function mount(host: HTMLElement): EditorView {
   const root = host.shadowRoot ?? host.attachShadow({ mode: 'open' });
@@ -50,7 +59,7 @@ function mount(host: HTMLElement): EditorView {
   return new EditorView({
     root,
     parent: root,
-    extensions: [lineNumbers(), yaml(), YAML_THEME, keymap.of(defaultKeymap), label, onEdit],
+    extensions: [lineNumbers(), yaml(), YAML_THEME, keymap.of(defaultKeymap), typeOverSelection, label, onEdit],
   });
 }
 

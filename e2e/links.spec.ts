@@ -1,0 +1,119 @@
+import { readFile } from 'node:fs/promises';
+import { encodePlan } from '@rampwise/engine';
+import { expect, expectAccessible, openPlan, test } from './fixtures.ts';
+
+const SHARED = {
+  version: 1,
+  name: 'From a colleague <b>',
+  duration: '5m',
+  queues: [{ id: 'emails', target: 'mailer' }],
+  targets: [{ id: 'mailer' }],
+  traffic: [{ kind: 'steady', queue: 'emails', rate: 5 }],
+};
+
+const title = (page) => page.getByRole('heading', { level: 1 });
+
+async function namePlan(page, name) {
+  await title(page).getByRole('button').click();
+  await page.getByLabel('Name', { exact: true }).fill(name);
+}
+
+async function savedPlans(page) {
+  await page.getByRole('button', { name: 'Saved plans' }).click();
+  return page.getByRole('dialog').getByRole('listitem');
+}
+
+test('a link, whole or not, never costs visitors their own work', async ({ page }) => {
+  await page.goto('./');
+  await namePlan(page, 'My own');
+
+  for (const [encoded, cause] of [
+    [encodePlan(SHARED).slice(0, -9), 'cut off'],
+    [encodePlan({ ...SHARED, version: 2 }), 'later Rampwise'],
+  ]) {
+    await page.goto('about:blank');
+    await page.goto(`./#plan=${encoded}`);
+    await expect(page.getByRole('alert').first()).toContainText(cause);
+    await expect(title(page)).toHaveText('My own');
+  }
+
+  await openPlan(page, SHARED, 'retries');
+  await expect(title(page)).toHaveText(SHARED.name);
+  await expect(page.getByRole('tab', { selected: true })).toHaveText('Retries');
+  await namePlan(page, 'Theirs, edited');
+  await expect(await savedPlans(page)).toHaveText([/^Theirs, edited/, /^My own/]);
+  await expectAccessible(page);
+  await page.getByRole('button', { name: 'My own', exact: true }).click();
+  await expect(title(page)).toHaveText('My own');
+});
+
+test('two tabs on one plan keep both versions', async ({ page, context }) => {
+  await page.goto('./');
+  await namePlan(page, 'Common');
+  const other = await context.newPage();
+  await other.goto('./');
+  await namePlan(other, 'Second tab');
+  await namePlan(page, 'First tab');
+  await expect(page.getByText('saved beside it as a copy')).toBeVisible();
+  await expect(await savedPlans(page)).toHaveText([/^First tab/, /^Second tab/]);
+});
+
+test('a full storage is said, and the plan still travels as a file', async ({ page }) => {
+  await openPlan(page, SHARED);
+  await page.evaluate(() => {
+    for (let size = 2 ** 22; size >= 1; size /= 2) {
+      try {
+        localStorage.setItem(String(size), 'x'.repeat(size));
+      } catch {
+        // Too large for what is left, so try half.
+      }
+    }
+  });
+  await namePlan(page, 'Spring launch');
+  await expect(page.getByText("This browser's storage is full")).toBeVisible();
+
+  await savedPlans(page);
+  const [file] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('button', { name: 'Download this plan' }).click(),
+  ]);
+  expect(file.suggestedFilename()).toBe('spring-launch.yaml');
+  const text = await readFile(await file.path(), 'utf8');
+  const choose = (content) =>
+    page
+      .getByLabel('Open a plan file')
+      .setInputFiles({ name: 'plan.yaml', mimeType: '', buffer: Buffer.from(content) });
+  await choose(text.replace('5m', 'soon'));
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('plan.yaml, line 3, duration');
+  await choose(`\uFEFF${text.replace('Spring', 'Autumn').replaceAll('\n', '\r\n')}`);
+  await expect(title(page)).toHaveText('Autumn launch');
+});
+
+test('with storage blocked, the page works and says so', async ({ page }) => {
+  await page.addInitScript(() => {
+    Object.defineProperty(window, 'localStorage', {
+      get() {
+        throw new DOMException('Access is denied.', 'SecurityError');
+      },
+    });
+  });
+  await openPlan(page, SHARED);
+  await namePlan(page, 'Unsaved');
+  await expect(page.getByText('This browser blocks storage')).toBeVisible();
+  await expect(title(page)).toHaveText('Unsaved');
+});
+
+test('on a phone, a link shows its verdict first and the editor as a sheet', async ({ page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await openPlan(page, SHARED);
+  const word = page.getByRole('region', { name: 'Verdict' }).getByRole('heading');
+  await expect(word).toBeInViewport();
+  await expect(page.getByLabel('Into queue')).toBeHidden();
+  await page.getByRole('button', { name: 'Edit plan' }).click();
+  await expect(page.getByLabel('Into queue')).toBeInViewport();
+  await word.click({ trial: true });
+  await expectAccessible(page);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  await page.keyboard.press('Escape');
+  await expect(page.getByLabel('Into queue')).toBeHidden();
+});
