@@ -30,6 +30,8 @@ export const OUR_FAULT = problem(
 export function problemResponse(details: ProblemDetails): Response {
   const headers = new Headers({ 'content-type': 'application/problem+json' });
   if (details.status === 503) headers.set('retry-after', String(RETRY_AFTER_SECONDS));
+  // The rest of the body is not read, so the connection cannot serve another request.
+  if (details.status === 413) headers.set('connection', 'close');
   return new Response(JSON.stringify(details), { status: details.status, headers });
 }
 
