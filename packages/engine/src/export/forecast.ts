@@ -1,7 +1,7 @@
 import { seconds } from '../base/duration.ts';
 import type { Plan } from '../plan/schema.ts';
 import { stepFor } from '../record/sampler.ts';
-import type { Finding, ProfileResult, QueueResult, Result } from '../result/schema.ts';
+import type { Assumption, Finding, ProfileResult, QueueResult, Result } from '../result/schema.ts';
 import { simulate } from '../simulate/simulate.ts';
 import { EXPORT_LIMITS } from './limits.ts';
 import type { Measure, Range } from './runbook/schema.ts';
@@ -57,6 +57,20 @@ export class Forecast {
     const { result, runs } = this;
     const deciding = [result.profiles?.typical, ...runs].find((run) => run?.verdict === result.verdict) ?? result;
     return deciding.findings.filter(({ severity }) => severity !== 'info');
+  }
+
+  /** What any of the runs rests on. A value that differs between them is given for each profile. */
+  get assumptions(): Assumption[] {
+    const all = new Map(this.runs.flatMap((run) => run.assumptions.map((each) => [each.path, each] as const)));
+    return [...all.values()].map((assumption) => {
+      const values = this.runs.flatMap(({ profile, assumptions }) =>
+        assumptions.flatMap(({ path, value }) => (path === assumption.path ? [{ profile, value }] : [])),
+      );
+      const alike = values.every(({ value }) => value === assumption.value);
+      return alike
+        ? assumption
+        : { ...assumption, value: values.map(({ profile, value }) => `${profile} ${value}`).join(', ') };
+    });
   }
 
   /** The readings of the minute that ends at `at`, or of the part of it after `since`. */

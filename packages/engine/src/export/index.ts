@@ -4,4 +4,12 @@ export { type Export, type ExportOptions, exportPlan, exportSchema } from './exp
 export { runbookMarkdown } from './formats/markdown.ts';
 export { buildRunbook } from './runbook/runbook.ts';
 export { type Runbook, type RunbookStep, runbookSchema } from './runbook/schema.ts';
-export { clockText, costText, momentTexts, profilesText, readingCells, VERDICT_WORDS } from './runbook/wording.ts';
+export {
+  clockText,
+  costText,
+  findingText,
+  momentTexts,
+  profilesText,
+  readingCells,
+  VERDICT_WORDS,
+} from './runbook/wording.ts';

@@ -14,10 +14,13 @@ export function aboutQueues(
   detail: (queue: PlanQueue) => unknown,
   message: string,
 ): string[] {
-  const concerned = queues.flatMap((queue) => {
+  const idsByNote = new Map<string, string[]>();
+  for (const queue of queues) {
     const found = detail(queue);
-    return found ? [typeof found === 'string' ? `${queue.id} (${found})` : queue.id] : [];
-  });
+    const note = typeof found === 'string' ? ` (${found})` : '';
+    if (found) idsByNote.set(note, [...(idsByNote.get(note) ?? []), queue.id]);
+  }
+  const concerned = [...idsByNote].map(([note, ids]) => listed(ids) + note);
   return concerned.length ? [`${listed(concerned)}: ${message}`] : [];
 }
 

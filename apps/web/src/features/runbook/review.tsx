@@ -1,21 +1,19 @@
 import { formatCount, formatDuration } from '@rampwise/engine';
 import { clockText, costText, profilesText, type Runbook, VERDICT_WORDS } from '@rampwise/engine/export';
+import { ArrowDown } from 'lucide-react';
 import { type ReactElement, useMemo } from 'react';
 import { ChartGroup } from '../../charts/chart-group.tsx';
 import { everyStep, type Series } from '../../charts/series.ts';
 import { TimeChart } from '../../charts/time-chart.tsx';
 import { Banner } from '../../ui/banner.tsx';
+import { Button } from '../../ui/button.tsx';
 import { Panel } from '../../ui/panel.tsx';
-import { Sentences } from './sentences.tsx';
-
-/** So many fit on the first page beside the rest. */
-const FINDINGS_SHOWN = 4;
 
 function Overview({ overview, duration }: Pick<Runbook, 'overview' | 'duration'>): ReactElement {
   const [rates, depth] = useMemo((): [Series[], Series[]] => {
     const grid = { step: overview.step, duration };
-    const fastest = everyStep(overview.fastest, grid);
-    const slowest = everyStep(overview.slowest, grid);
+    const highest = everyStep(overview.highest, grid);
+    const lowest = everyStep(overview.lowest, grid);
     return [
       [
         {
@@ -23,10 +21,10 @@ function Overview({ overview, duration }: Pick<Runbook, 'overview' | 'duration'>
           label: 'Attempts, all profiles',
           tone: 'dispatched',
           shape: 'band',
-          ...fastest,
-          lows: slowest.values,
+          ...highest,
+          lows: lowest.values,
         },
-        { id: 'slowest', label: 'Attempts, slowest', tone: 'dispatched', ...slowest },
+        { id: 'lowest', label: 'Attempts, lowest', tone: 'dispatched', ...lowest },
         {
           id: 'created',
           label: 'Created',
@@ -48,10 +46,10 @@ function Overview({ overview, duration }: Pick<Runbook, 'overview' | 'duration'>
   }, [overview, duration]);
   return (
     <ChartGroup from={0} to={duration}>
-      <TimeChart title="Rate" caption="tasks/s in all queues" unit="rate" series={rates} height={150} />
+      <TimeChart title="Rate" caption={`tasks/s in ${overview.queue}`} unit="rate" series={rates} height={150} />
       <TimeChart
         title="Backlog"
-        caption="tasks in all queues"
+        caption={`tasks in ${overview.queue}`}
         unit="count"
         series={depth}
         height={110}
@@ -69,7 +67,7 @@ function Assumptions({ assumptions }: Pick<Runbook, 'assumptions'>): ReactElemen
         <div key={path + label}>
           <dt>{label}</dt>
           <dd>
-            <span className="mono">{value}</span> <span className="muted">{basis}</span>
+            <strong>{value}.</strong> <span className="muted">{basis}</span>
           </dd>
         </div>
       ))}
@@ -77,36 +75,53 @@ function Assumptions({ assumptions }: Pick<Runbook, 'assumptions'>): ReactElemen
   );
 }
 
+function Shortcuts(): ReactElement {
+  // Not links, since the address's fragment holds the plan.
+  const goTo = (id: string): void => {
+    document.getElementById(id)?.focus({ preventScroll: true });
+    document.getElementById(id)?.scrollIntoView();
+  };
+  return (
+    <>
+      <Button small variant="ghost" icon={ArrowDown} onClick={() => goTo('runbook-stop')}>
+        How to stop
+      </Button>
+      <Button small variant="ghost" icon={ArrowDown} onClick={() => goTo('runbook-steps')}>
+        Go to the steps
+      </Button>
+    </>
+  );
+}
+
 /** The page for a launch review. */
 export function Review({ runbook }: { runbook: Runbook }): ReactElement {
   const { title, description, start, duration, verdict, summary, findings, cost, steps } = runbook;
-  const others = findings.map(({ message }) => message).filter((message) => !summary.includes(message));
-  const more = others.length - FINDINGS_SHOWN;
   const when = `${start ? `From ${clockText(start)}, for ` : ''}${formatDuration(duration)}`;
   return (
     <div className="runbook-review">
-      <Panel title={`Runbook: ${title}`} note={`${when}, in ${formatCount(steps.length, 'step')}.`}>
+      <Panel
+        actions={<Shortcuts />}
+        title={`Runbook: ${title}`}
+        note={`${when}, in ${formatCount(steps.length, 'step')}.`}
+      >
         <div className="stack">
           {description && <p className="prose">{description}</p>}
           <Banner tone={verdict} title={`${VERDICT_WORDS[verdict]}.`}>
             {summary}
-            <Sentences
-              items={[
-                ...others.slice(0, FINDINGS_SHOWN),
-                ...(more > 0 ? [`And ${formatCount(more, 'more finding')}.`] : []),
-              ]}
-            />
             <p className="small">
               By profile, {profilesText(runbook)}. Simulated by the {runbook.method} method.
+              {findings.length > 0 && ` See ${formatCount(findings.length, 'finding')} below.`}
             </p>
           </Banner>
-          <Overview overview={runbook.overview} duration={duration} />
-          <section className="stack tight">
-            <h3>Cost</h3>
-            <p>
-              {costText(cost)} <span className="muted">{cost.notes.join(' ')}</span>
-            </p>
-          </section>
+          <div className="runbook-outlook">
+            <Overview overview={runbook.overview} duration={duration} />
+            <section className="stack tight">
+              <h3>Cost</h3>
+              <p>
+                {costText(cost)} <span className="muted">{cost.notes.join(' ')}</span>
+              </p>
+            </section>
+          </div>
           <section className="stack tight">
             <h3>Assumptions</h3>
             <Assumptions assumptions={runbook.assumptions} />

@@ -1,5 +1,5 @@
-import { momentTexts, type Runbook, type RunbookStep, readingCells } from '@rampwise/engine/export';
-import type { ReactElement } from 'react';
+import { findingText, momentTexts, type Runbook, type RunbookStep, readingCells } from '@rampwise/engine/export';
+import type { ReactElement, ReactNode } from 'react';
 import { Badge } from '../../ui/badge.tsx';
 import { CodeBlock } from '../../ui/code-block.tsx';
 import { Panel } from '../../ui/panel.tsx';
@@ -11,25 +11,23 @@ interface StepProps {
   step: RunbookStep;
 }
 
-function Readings({ runbook, step: { expect, number } }: StepProps): ReactElement | null {
+function Readings({ runbook, step: { expect, number } }: StepProps): ReactNode {
   if (!expect) return null;
   const { readings } = expect;
-  const several = readings.some(({ queue }) => queue !== readings[0]?.queue);
-  const cell =
-    (index: number): Column<string[]>['cell'] =>
-    (row) =>
-      row[index];
-  const columns: Column<string[]>[] = [
-    {
-      header: several ? 'Metric' : (readings[0]?.queue ?? ''),
-      cell: ([queue, name]) => (several ? `${queue}: ${name}` : name),
-    },
-    ...(readings.some(({ before }) => before) ? [{ header: 'Just before', numeric: true, cell: cell(2) }] : []),
-    { header: `By ${momentTexts(runbook, expect).join(', ')}`, numeric: true, cell: cell(3) },
-    { header: 'Stop above', numeric: true, cell: cell(4) },
+  const figures: Column<string[]>[] = [
+    { header: 'Just before', numeric: true, cell: (row) => row[1] },
+    { header: `By ${momentTexts(runbook, expect).join(', ')}`, numeric: true, cell: (row) => row[2] },
+    { header: 'Stop above', numeric: true, cell: (row) => row[3] },
   ];
-  const rows = readings.map((reading) => [reading.queue, ...readingCells(reading)]);
-  return <Table caption={`What the metrics should read at step ${number}`} columns={columns} rows={rows} />;
+  const shown = readings.some(({ before }) => before) ? figures : figures.slice(1);
+  return [...new Set(readings.map(({ queue }) => queue))].map((id) => (
+    <Table
+      key={id}
+      caption={`What the metrics of ${id} should read at step ${number}`}
+      columns={[{ header: id, cell: ([name]) => name }, ...shown]}
+      rows={readings.filter(({ queue }) => queue === id).map(readingCells)}
+    />
+  ));
 }
 
 function Step({ runbook, step }: StepProps): ReactElement {
@@ -72,34 +70,43 @@ function Step({ runbook, step }: StepProps): ReactElement {
 }
 
 export function Steps({ runbook }: { runbook: Runbook }): ReactElement {
-  const { warnings, stop, guide, steps } = runbook;
+  const { findings, warnings, stop, guide, steps } = runbook;
   return (
     <>
+      {findings.length > 0 && (
+        <Panel title="Findings">
+          <Sentences items={findings.map(findingText)} />
+        </Panel>
+      )}
       {warnings.length > 0 && (
         <Panel title="Before you start">
           <Sentences items={warnings} />
         </Panel>
       )}
-      <Panel title="Stop everything">
-        <div className="stack">
-          {stop.map(({ text, command = '' }, i) => (
-            <div key={text + command} className="stack tight">
-              <p>{text}</p>
-              <CodeBlock label={i ? `Roll back split ${i}` : 'Pause all queues'} code={command} />
-            </div>
-          ))}
-        </div>
-      </Panel>
-      <Panel title="Steps" flush>
-        <div className="runbook-guide muted">
-          <Sentences items={guide} />
-        </div>
-        <ol className="runbook-steps">
-          {steps.map((step) => (
-            <Step key={step.number} runbook={runbook} step={step} />
-          ))}
-        </ol>
-      </Panel>
+      <div id="runbook-stop" tabIndex={-1}>
+        <Panel title="Stop everything">
+          <div className="stack">
+            {stop.map(({ text, command = '' }, i) => (
+              <div key={text + command} className="stack tight">
+                <p>{text}</p>
+                <CodeBlock label={i ? `Roll back split ${i}` : 'Pause all queues'} code={command} />
+              </div>
+            ))}
+          </div>
+        </Panel>
+      </div>
+      <div id="runbook-steps" tabIndex={-1}>
+        <Panel title="Steps" flush>
+          <div className="runbook-guide muted">
+            <Sentences items={guide} />
+          </div>
+          <ol className="runbook-steps">
+            {steps.map((step) => (
+              <Step key={step.number} runbook={runbook} step={step} />
+            ))}
+          </ol>
+        </Panel>
+      </div>
     </>
   );
 }

@@ -1,7 +1,15 @@
 import { formatDuration } from '../../base/format.ts';
 import { oneLine } from '../plain-text.ts';
 import type { Action, Runbook, RunbookStep } from '../runbook/schema.ts';
-import { clockText, costText, momentTexts, profilesText, readingCells, VERDICT_WORDS } from '../runbook/wording.ts';
+import {
+  clockText,
+  costText,
+  findingText,
+  momentTexts,
+  profilesText,
+  readingCells,
+  VERDICT_WORDS,
+} from '../runbook/wording.ts';
 
 /** Text that opens no markup, link, mention or block, under CommonMark or GitHub's extensions. */
 const text = (value: string): string =>
@@ -59,10 +67,7 @@ export function runbookMarkdown(runbook: Runbook): string {
       `Start: ${start ? clockText(start) : 'T+0'}, for ${formatDuration(runbook.duration)}.`,
       `Simulated by the ${runbook.method} method. By profile, ${profilesText(runbook)}.`,
     ]),
-    ...section(
-      'Findings',
-      bullets(findings.map(({ severity, message }) => `${severity === 'error' ? 'Error' : 'Warning'}: ${message}`)),
-    ),
+    ...section('Findings', bullets(findings.map(findingText))),
     ...section('Before you start', bullets(runbook.warnings)),
     ...section(
       'Stop everything',

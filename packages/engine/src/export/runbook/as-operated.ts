@@ -83,6 +83,21 @@ function withRoutingPauses(plan: Plan): { plan: Plan; paused: string[] } {
   return { plan: { ...plan, events, duration }, paused: [...paused] };
 }
 
+/** In a run, what ends at an instant ends before anything begins; the runbook pauses before a route is restored. */
+export function withPausesFirst(plan: Plan): Plan {
+  const restorations = new Set(
+    timelineOf(plan).flatMap((moment) =>
+      moment.restores && 'queue' in moment && reroutes(moment) ? [`${plan.queues[moment.queue]?.id} ${moment.at}`] : [],
+    ),
+  );
+  const events = plan.events?.map((event) =>
+    event.kind === 'pause' && restorations.has(`${event.queue} ${event.at}`)
+      ? { ...event, at: Math.max(0, seconds(event.at) - 0.001) }
+      : event,
+  );
+  return { ...plan, events };
+}
+
 function roundingWarnings(plan: Plan): string[] {
   return splitsOf(plan).flatMap((split) => {
     const changes = split.steps.flatMap(([, percent]) => {

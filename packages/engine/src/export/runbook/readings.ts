@@ -50,7 +50,8 @@ function ofQueue(plan: Plan, forecast: Forecast, id: string, { at, checkAt }: Wa
       stopAbove:
         measure === 'failedShare' ? Math.min(1, typeableAbove(bounds[measure])) : typeableAbove(bounds[measure]),
     })),
-    stopIf: slowest >= 1 ? [`${id} makes under ${formatRate(slowest)} by then while its depth rises.`] : [],
+    stopIf:
+      slowest >= 1 ? [`Attempts in ${id} are under ${formatRate(slowest)} by then, and its depth is rising.`] : [],
     notes:
       bounds.depth > cap
         ? [`The depth metric of ${id} stops at ${formatNumber(cap)}: above that, go by the delay.`]

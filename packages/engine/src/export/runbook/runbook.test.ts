@@ -91,6 +91,7 @@ describe('a change of route', () => {
     expect(callsOf(runbook)).toEqual([...procedure(10, setting), ...procedure(200, '--clear-http-uri-override')]);
     expect(reading(timed(runbook)[0], 'depth').after.high).toBeCloseTo(600, -1);
     expect(runbook.warnings[0]).toContain('adds that pause');
+    expect(runbook.findings.map(({ rule }) => rule)).not.toContain('routing-without-pause');
   });
 
   test("keeps the plan's own pause, and puts off a resume that comes too soon", () => {

@@ -6,18 +6,18 @@ import { notesOf } from '../../model/notes.ts';
 import { lanesOf, timelineOf } from '../../model/timeline.ts';
 import type { Plan } from '../../plan/schema.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
-import { rounded } from '../../record/sampler.ts';
 import { parseStart, startingAt } from '../clock.ts';
-import { Forecast, MARGIN, rangeOf, SAMPLE_PERIOD } from '../forecast.ts';
+import { Forecast, MARGIN, SAMPLE_PERIOD } from '../forecast.ts';
 import { titleOf } from '../formats/document.ts';
 import { placeWarnings } from '../formats/gcloud.ts';
 import { EXPORT_LIMITS } from '../limits.ts';
 import { checkExportable, listed, oneLine } from '../plain-text.ts';
 import { splitsOf } from '../splits.ts';
 import { apiWarnings } from '../warnings.ts';
-import { asOperated } from './as-operated.ts';
+import { asOperated, withPausesFirst } from './as-operated.ts';
 import { withChecks } from './checks.ts';
 import { costOf } from './cost.ts';
+import { overviewOf } from './overview.ts';
 import { preparation, stopEverything } from './preparation.ts';
 import { queueSteps } from './queue-steps.ts';
 import { expectationOf } from './readings.ts';
@@ -30,8 +30,6 @@ export interface RunbookOptions {
   start?: string;
   onProgress?: (done: number) => void;
 }
-
-const OVERVIEW_POINTS = 600;
 
 /** Within one instant: queues and targets are made ready before traffic arrives, and checks come last. */
 const ORDER: Record<RunbookStep['kind'], number> = {
@@ -85,29 +83,6 @@ function stepsOf(plan: Plan, drafts: Draft[], forecast: Forecast): RunbookStep[]
   });
 }
 
-function overviewOf({ runs, result }: Forecast): Runbook['overview'] {
-  const length = result.queues[0]?.series.depth.length ?? 0;
-  const width = Math.ceil(length / OVERVIEW_POINTS);
-  const ranges = (name: 'created' | 'dispatched' | 'depth'): { low: number; high: number }[] =>
-    Array.from({ length: Math.ceil(length / width) }, (_, point) => {
-      const total = (values: number[]): number => {
-        const part = values.slice(point * width, (point + 1) * width);
-        return name === 'depth' ? Math.max(...part) : part.reduce((a, b) => a + b, 0) / part.length;
-      };
-      return rangeOf(
-        runs.map(({ queues }) => rounded(queues.reduce((sum, { series }) => sum + total(series[name]), 0))),
-      );
-    });
-  const attempts = ranges('dispatched');
-  return {
-    step: result.step * width,
-    created: ranges('created').map(({ high }) => high),
-    slowest: attempts.map(({ low }) => low),
-    fastest: attempts.map(({ high }) => high),
-    depth: ranges('depth').map(({ high }) => high),
-  };
-}
-
 function guideOf({ result }: Forecast): string[] {
   const short = (metric: string): string => metric.slice(metric.indexOf('/') + 1);
   return [
@@ -115,7 +90,7 @@ function guideOf({ result }: Forecast): string[] {
       ? "Ranges span the slow, typical and fast profiles, which are our assumptions about Cloud Tasks' throttling: Google publishes no constants for it."
       : 'The plan turns throttling off, so the readings leave out the cold ramp and the slowdown after errors.',
     `In Cloud Monitoring, Created is ${short(METRICS.requests)} for CreateTask; Attempts and Not OK are ${short(METRICS.attempts)}; Depth is ${short(METRICS.depth)}; Delay is ${short(METRICS.delays)}. Sum them over a group, but for the delay.`,
-    `Each reading is the mean of the ${formatDuration(Math.max(SAMPLE_PERIOD, result.step))} before its time. Metrics appear up to four minutes late, so read the point for that time, and watch the target's own metrics meanwhile.`,
+    `Depth is as at its time; the other readings cover the ${formatDuration(Math.max(SAMPLE_PERIOD, result.step))} before it. Metrics appear up to four minutes late, so read the point for that time, and watch the target's own metrics meanwhile.`,
     `Stop levels are ours: ${formatShare(MARGIN.share)} and a little more above the worst minute expected until the time of the reading. To stop, undo the step, or stop everything.`,
     'If a step runs late, move all later steps by as much. Never shorten a gap to catch up.',
   ];
@@ -145,7 +120,7 @@ export function buildRunbook(written: Plan, options: RunbookOptions = {}): Runbo
   const start = options.start === undefined ? undefined : parseStart(options.start);
   const { plan, warnings } = asOperated(written);
   const drafts = draftsOf(plan);
-  const forecast = new Forecast(plan, options.onProgress);
+  const forecast = new Forecast(withPausesFirst(plan), options.onProgress);
   const { result, runs } = forecast;
   const runbook: Runbook = {
     title: titleOf(plan),
@@ -156,7 +131,7 @@ export function buildRunbook(written: Plan, options: RunbookOptions = {}): Runbo
     method: result.method,
     profiles: runs.map(({ profile, verdict }) => ({ profile, verdict })),
     findings: forecast.findings,
-    assumptions: result.assumptions,
+    assumptions: forecast.assumptions,
     warnings: [
       ...warnings,
       ...placeWarnings(plan, plan.queues),

@@ -52,13 +52,16 @@ export const runbookSchema = z.object({
   guide: sentences.describe('How to read the steps.'),
   overview: z
     .object({
+      queue: z.string(),
       step: z.number(),
       created: z.array(z.number()),
-      slowest: z.array(z.number()),
-      fastest: z.array(z.number()),
+      lowest: z.array(z.number()),
+      highest: z.array(z.number()),
       depth: z.array(z.number()),
     })
-    .describe('Over all queues: creations, the lowest and highest attempts of any profile, and the highest depth.'),
+    .describe(
+      'Of the queue under most strain: creations, the lowest and highest attempts of any profile, and the highest depth.',
+    ),
   cost: z.object({ expectedUsd: range, ceilingUsd: z.number(), notes: sentences }),
   stop: z.array(action).describe('Stops everything.'),
   steps: z.array(step),

@@ -112,7 +112,7 @@ function splitSteps(plan: Plan, split: Split): Draft[] {
       at,
       title: `Send ${percent}% of ${split.service ?? 'the traffic'} to ${split.newVersion ?? 'the new version'}`,
       command: setTraffic(plan, split, percent),
-      notes: [`${split.queue} then gets ${formatRate(rate)}.`, ...(i ? [] : [PLATFORM_NOTES[platformOf(split)]])],
+      notes: [`That sends ${formatRate(rate)} to ${split.queue}.`, ...(i ? [] : [PLATFORM_NOTES[platformOf(split)]])],
       undo: { text: `Go back to ${before}%.`, command: setTraffic(plan, split, before) },
       queues,
     };

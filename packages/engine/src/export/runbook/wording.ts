@@ -41,3 +41,6 @@ export function momentTexts(
 
 export const profilesText = ({ profiles }: Pick<Runbook, 'profiles'>): string =>
   profiles.map(({ profile, verdict }) => `${profile}: ${VERDICT_WORDS[verdict].toLowerCase()}`).join(', ');
+
+export const findingText = ({ severity, message }: Runbook['findings'][number]): string =>
+  `${severity === 'error' ? 'Error' : 'Warning'}: ${message}`;
