@@ -39,8 +39,9 @@ function placeBeside(limit: Series, frame: Frame, isClear: (label: Label) => boo
   const length = limit.label.length * LETTER_WIDTH;
   for (let right = frame.width - GUTTER.right - 2; right - length > GUTTER.left; right -= SEARCH_STEP) {
     const value = limit.values[sampleAt(limit, timeOf(frame, right - length / 2))] ?? Infinity;
-    if (value > frame.values.max) continue;
     const line = yOf(frame, value);
+    // Along the foot, every curve looks like the same one.
+    if (value > frame.values.max || line > frame.height - INSET.bottom - TEXT_HEIGHT) continue;
     const place = [line - CLEARANCE, line + CLEARANCE + TEXT_HEIGHT]
       .filter((y) => y >= TEXT_HEIGHT && y < frame.height - INSET.bottom)
       .map((y) => ({ text: limit.label, left: right - length, right, y }))

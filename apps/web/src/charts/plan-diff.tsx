@@ -1,9 +1,28 @@
 import { diffPlans, type Plan, valueAt } from '@rampwise/engine';
 import type { ReactNode } from 'react';
-import { diffLines } from './diff-lines.ts';
+import { type DiffLine, diffLines } from './diff-lines.ts';
 import './plan-diff.css';
 
+const LONGEST_INLINE = 16;
 const SIGNS = { removed: '−', added: '+' } as const;
+
+function Change({ path, lines }: { path: string; lines: DiffLine[] }): ReactNode {
+  const short = lines.length <= 2 && lines.every(({ text }) => text.length <= LONGEST_INLINE);
+  return (
+    <li data-short={short}>
+      <span className="plan-diff-path">{path}</span>
+      {lines.map(({ change, text, key }) => {
+        const Line = change === 'added' ? 'ins' : 'del';
+        return (
+          <Line key={key}>
+            <span className="plan-diff-sign">{SIGNS[change]}</span>
+            {text}
+          </Line>
+        );
+      })}
+    </li>
+  );
+}
 
 /** The settings that differ between two plans, each with what it was and what it becomes. */
 export function PlanDiff({
@@ -21,18 +40,7 @@ export function PlanDiff({
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard
     <ul className="plan-diff" aria-label={label} tabIndex={0}>
       {changes.map(({ path, value }) => (
-        <li key={path}>
-          <div className="plan-diff-path">{namedPath(after, path)}</div>
-          {diffLines(valueAt(before, path), value).map(({ change, text, key }) => {
-            const Line = change === 'added' ? 'ins' : 'del';
-            return (
-              <Line key={key}>
-                <span className="plan-diff-sign">{SIGNS[change]}</span>
-                {text}
-              </Line>
-            );
-          })}
-        </li>
+        <Change key={path} path={namedPath(after, path)} lines={diffLines(valueAt(before, path), value)} />
       ))}
     </ul>
   );

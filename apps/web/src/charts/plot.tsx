@@ -1,5 +1,5 @@
-import { memo, type ReactNode } from 'react';
-import { Area, ComposedChart, Line, XAxis, YAxis } from 'recharts';
+import { memo, type ReactElement, type ReactNode } from 'react';
+import { Area, ComposedChart, Curve, type CurveProps, Line, XAxis, YAxis } from 'recharts';
 import { Backdrop } from './backdrop.tsx';
 import { GUTTER } from './chart-group.tsx';
 import { downsample } from './downsample.ts';
@@ -22,6 +22,9 @@ export function strokeWidthOf({ role, shape, tone, dash }: Series): number {
 /** Later ones are drawn on top. Demand is thin and comes last, so that it shows on a line that keeps up with it. */
 const layerOf = ({ role, shape, tone }: Series): number =>
   shape === 'band' ? 100 : shape === 'area' ? 110 : role ? 120 : tone === 'created' ? 140 : 130;
+
+/** Given a reference to its path, Recharts measures it for an animation that we do not run, forcing a layout. */
+const UnmeasuredCurve = (props: CurveProps): ReactElement => <Curve {...props} pathRef={undefined} />;
 
 /** Those in view, but none within two pixels of another. */
 function visibleDots({ times }: Series, frame: Frame): number[] {
@@ -59,9 +62,9 @@ function curve(series: Series, frame: Frame): ReactNode {
   if (shape === 'area' || shape === 'band') {
     return <Area key={id} {...common} fill="currentColor" fillOpacity={shape === 'band' ? 0.18 : 0.12} />;
   }
-  if (shape !== 'dots') return <Line key={id} {...common} dot={false} />;
+  if (shape !== 'dots') return <Line key={id} {...common} dot={false} shape={UnmeasuredCurve} />;
   const dot = { r: times.length > 40 ? 2.5 : 4, fill: 'currentColor', className: `tone-${tone}`, clipDot: false };
-  return <Line key={id} {...common} strokeWidth={0} dot={dot} />;
+  return <Line key={id} {...common} strokeWidth={0} dot={dot} shape={UnmeasuredCurve} />;
 }
 
 export interface PlotProps {

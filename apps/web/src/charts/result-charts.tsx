@@ -1,10 +1,12 @@
 import type { Plan, QueueResult, Result } from '@rampwise/engine';
 import { type ReactNode, useMemo } from 'react';
 import { ChartGroup, type ChartGroupProps } from './chart-group.tsx';
+import type { Overlay } from './curves.ts';
 import { type LimitRow, LimitStrip } from './limit-strip.tsx';
 import { MarkerStrip } from './marker-strip.tsx';
 import { planMarkers, targetsBehind } from './plan-markers.ts';
-import { type Overlay, queuePanels, targetPanels } from './result-panels.ts';
+import { queuePanels } from './queue-panels.ts';
+import { targetPanels } from './target-panels.ts';
 import { TimeChart, type TimeChartProps } from './time-chart.tsx';
 import { ZoomBar } from './zoom-bar.tsx';
 

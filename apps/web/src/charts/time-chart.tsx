@@ -33,6 +33,11 @@ export interface TimeChartProps {
   whenZero?: string;
 }
 
+/** A chart in a list of them. */
+export interface Panel extends TimeChartProps {
+  id: string;
+}
+
 /** Which series the user has hidden. Choices outlive new data, since they go by ID. */
 function useHidden(series: readonly Series[]): {
   shown: Series[];

@@ -8,7 +8,7 @@ import { usePlan } from '../../state/plan-store.ts';
 import { useView } from '../../state/view-store.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
-import { CodeBlock } from '../../ui/code-block.tsx';
+import { CopyButton } from '../../ui/copy-button.tsx';
 import { ToneIcon } from '../../ui/tone.tsx';
 import type { ListedFinding } from './listed-findings.ts';
 import { showFinding } from './show-finding.ts';
@@ -30,17 +30,27 @@ function Fix({ fix, plan }: { fix: NonNullable<Finding['fix']>; plan: Plan }): R
   };
   return (
     <>
-      <dt>Fix</dt>
+      <dt className="finding-fix">Fix</dt>
       <dd className="stack tight">
-        <p>{fix.label}</p>
-        <PlanDiff before={plan} after={fixed} label="What the fix changes" />
-        <div>
+        <div className="row spread">
+          <strong>{fix.label}</strong>
           <Button variant="primary" icon={Wrench} disabled={stale} onClick={apply}>
             Apply fix
           </Button>
         </div>
+        <PlanDiff before={plan} after={fixed} label="What the fix changes" />
       </dd>
     </>
+  );
+}
+
+function Copyable({ label, code }: { label: string; code: string }): ReactNode {
+  return (
+    <div className="finding-copyable">
+      <span className="small muted">{label}</span>
+      <code>{code}</code>
+      <CopyButton small variant="ghost" text={code} aria-label={`Copy ${label.toLowerCase()}`} />
+    </div>
   );
 }
 
@@ -53,17 +63,17 @@ function Evidence({ finding: { arithmetic, confirm, fix }, plan }: { finding: Fi
           <dd className="mono finding-arithmetic">{arithmetic}</dd>
         </>
       )}
+      {fix && <Fix fix={fix} plan={plan} />}
       {confirm && (
         <>
           <dt>In production</dt>
           <dd className="stack tight">
             <p>{confirm.reading}</p>
-            {confirm.metric && <CodeBlock label="Metric" code={confirm.metric} />}
-            {confirm.logFilter && <CodeBlock label="Log filter" code={confirm.logFilter} />}
+            {confirm.metric && <Copyable label="Metric" code={confirm.metric} />}
+            {confirm.logFilter && <Copyable label="Log filter" code={confirm.logFilter} />}
           </dd>
         </>
       )}
-      {fix && <Fix fix={fix} plan={plan} />}
     </dl>
   );
 }

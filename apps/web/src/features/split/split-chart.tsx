@@ -41,7 +41,7 @@ function curvesOf(split: Split, points: readonly Point[], end: number): { series
       },
     ],
     spans: judged.flatMap(({ minute, withinTolerance }, i) =>
-      withinTolerance ? [] : [{ from: minute * 60, to: (minutes[i + 1] ?? end) * 60, label: 'Over 500/50/5' }],
+      withinTolerance ? [] : [{ from: minute * 60, to: (minutes[i + 1] ?? end) * 60, label: '500/50/5 breached' }],
     ),
   };
 }

@@ -1,0 +1,62 @@
+import { parsePlan } from '@rampwise/engine';
+import { simulate } from '@rampwise/engine/simulate';
+import { expect, test } from 'vitest';
+import { planMarkers, targetsBehind } from './plan-markers.ts';
+import { queuePanels } from './queue-panels.ts';
+
+const planWith = (parts) =>
+  parsePlan({ version: 1, duration: '20m', queues: [{ id: 'q', target: 't' }], targets: [{ id: 't' }], ...parts });
+const steady = (rate) => ({ traffic: [{ kind: 'steady', queue: 'q', rate, arrivals: 'even' }] });
+const run = (parts, profile = 'all') => simulate(planWith(parts), { profile, method: 'flow' });
+const panel = (result, id, overlays = []) => queuePanels(result, result.queues[0], overlays).find((p) => p.id === id);
+const shown = ({ series }) => series.filter(({ startsHidden }) => !startsHidden).map(({ label }) => label);
+
+test('the band of a cold start holds the typical curve', () => {
+  const { series } = panel(run(steady(100)), 'rate');
+  const [line, band] = ['dispatched', 'dispatched:spread'].map((id) => series.find((one) => one.id === id));
+  expect(line.values.every((value, i) => band.lows[i] <= value && value <= band.values[i])).toBe(true);
+  expect(band.lows).not.toEqual(band.values);
+});
+
+test('an overlay is drawn only where it differs', () => {
+  const result = run(steady(100), 'off');
+  const overlays = [
+    { label: 'same', result },
+    { label: 'double', result: run(steady(200), 'off') },
+  ];
+  expect(shown(panel(result, 'outcomes', overlays))).toEqual(['2xx OK', '2xx OK, double']);
+});
+
+test('failures go by their HTTP and gRPC names', () => {
+  const result = run({ ...steady(5), targets: [{ id: 't', errorRate: 0.05, errorStatus: 429 }] }, 'off');
+  expect(shown(panel(result, 'outcomes'))).toContain('429 RESOURCE_EXHAUSTED');
+});
+
+test('a paused queue has no delay to show, rather than none', () => {
+  const result = run({ ...steady(5), events: [{ kind: 'pause', at: '10m', queue: 'q' }] }, 'off');
+  expect(panel(result, 'delay').series[0].values.at(-1)).toBeNull();
+});
+
+test('where dispatches alone break 500/50/5, their ceiling is shown', () => {
+  const queues = [{ id: 'q', target: 't', count: 20, backlog: 2_000_000 }];
+  const traffic = [{ kind: 'ramp', queue: 'q', startRate: 500, growth: 0.5, every: '5m' }];
+  const rate = panel(run({ queues, traffic }), 'rate');
+  expect(rate.spans).toHaveLength(1);
+  expect(shown(rate)).toContain('500/50/5 for dispatches');
+});
+
+test("a queue's charts follow its routing and calls, and mark only the events that bear on it", () => {
+  const plan = planWith({
+    targets: [{ id: 't' }, { id: 'new', calls: [{ target: 'db', perRequest: 1 }] }, { id: 'db' }, { id: 'other' }],
+    events: [
+      { kind: 'updateQueue', at: '1m', queue: 'q', set: { target: 'new' } },
+      { kind: 'updateTarget', at: '2m', until: '3m', target: 'db', set: { errorRate: 1 } },
+      { kind: 'updateTarget', at: '4m', target: 'other', set: { errorRate: 1 } },
+    ],
+  });
+  expect(targetsBehind(plan, 'q')).toEqual(['t', 'new', 'db']);
+  expect(planMarkers(plan, 'q')).toEqual([
+    { at: 60, label: 'target new' },
+    { at: 120, until: 180, label: 'db: errorRate 1' },
+  ]);
+});

@@ -1,0 +1,133 @@
+import { formatCount, type QueueResult, RAMP_RULE, type Result, statusName } from '@rampwise/engine';
+import { breaches, Curves, differ, type Overlay, used, type Values } from './curves.ts';
+import type { Dash, Series, Span, Tone } from './series.ts';
+import type { Panel } from './time-chart.tsx';
+
+const STATUS_TONES: Record<string, Tone> = { 429: 'retries', 500: 'failed', 503: 'status-a', 504: 'status-b' };
+const OTHER_STATUS_DASHES: Dash[] = ['short', 'long', 'dotted', 'dashed'];
+
+/** One ceiling is enough to start with, unless dispatches alone are over theirs somewhere. */
+function ceilings(curves: Curves<QueueResult>, { series }: QueueResult, spans: Span[], step: number): Series[] {
+  const { created, createCeiling, dispatchCeiling } = series;
+  if (!used(created) || !differ(createCeiling, dispatchCeiling)) {
+    return [curves.limit('ceiling', '500/50/5 ceiling', dispatchCeiling, 'dotted')];
+  }
+  // The ceiling is a one-minute mean, so creations that keep to the rule are over it for up to a minute at each step.
+  const creationsOver = ({ from, to }: Span): boolean => {
+    const pointsOver = created.map((rate, i) => rate > (createCeiling[i] ?? 0) * (1 + RAMP_RULE.tolerance));
+    let overFor = 0;
+    return pointsOver.slice(Math.floor(from / step), Math.ceil(to / step)).some((over) => {
+      overFor = over ? overFor + step : 0;
+      return overFor > 60 + step;
+    });
+  };
+  return [
+    curves.limit('ceiling', '500/50/5 for creations', createCeiling, 'dotted'),
+    {
+      ...curves.limit('dispatch-ceiling', '500/50/5 for dispatches', dispatchCeiling, 'dotted'),
+      tone: 'dispatched',
+      startsHidden: spans.every(creationsOver),
+    },
+  ];
+}
+
+function outcomes(curves: Curves<QueueResult>, { series, failedSeries }: QueueResult): Series[] {
+  const failures = Object.entries(failedSeries).map(([status, values], i) => {
+    const label = `${status === '0' ? 'No answer' : status} ${statusName(Number(status)) ?? ''}`.trim();
+    const tone = STATUS_TONES[status];
+    const dash = tone ? 'solid' : OTHER_STATUS_DASHES[i % OTHER_STATUS_DASHES.length];
+    return curves.one({ id: `status-${status}`, label, tone: tone ?? 'failed', dash }, values);
+  });
+  const dropped = curves.one({ id: 'dropped', label: 'Tasks dropped', tone: 'created', dash: 'short' }, series.dropped);
+  return [
+    ...curves.compared({ id: 'ok', label: '2xx OK', tone: 'succeeded', shape: 'area' }, (q) => q.series.succeeded),
+    ...failures,
+    ...(used(series.dropped) ? [dropped] : []),
+  ];
+}
+
+/** A wait is known only where an attempt started. */
+const waits = ({ series }: QueueResult, percentile: 'delayP50' | 'delayP99'): Values =>
+  series[percentile].map((wait, i) => (series.dispatched[i] ? wait : null));
+
+export function queuePanels(result: Result, queue: QueueResult, overlays: readonly Overlay[]): Panel[] {
+  const curves = new Curves(result, overlays, (run) => run.queues.find(({ id }) => id === queue.id));
+  const { series, producer } = queue;
+  const where = queue.count > 1 ? `${queue.id}, summed over ${formatCount(queue.count, 'queue')}` : queue.id;
+  const created = { id: 'created', label: 'Created', tone: 'created', shape: 'step' } as const;
+  const enforced = {
+    id: 'enforced',
+    label: 'Enforced rate',
+    tone: 'dispatched',
+    dash: 'dashed',
+    role: 'limit',
+  } as const;
+  const spans = breaches(result, 'ramp-queue', queue.id);
+  const rate: Panel = {
+    id: 'rate',
+    title: 'Rate',
+    caption: `tasks/s in ${where}`,
+    unit: 'rate',
+    height: 230,
+    spans,
+    series: [
+      ...curves.compared(created, (q) => q.series.created),
+      ...curves.compared({ id: 'dispatched', label: 'Dispatched', tone: 'dispatched' }, (q) => q.series.dispatched),
+      curves.one({ ...enforced, shape: 'step' }, series.enforced),
+      curves.limit('configured', 'Configured limit', series.configured),
+      ...ceilings(curves, queue, spans, result.step),
+    ],
+  };
+  const calls: Panel[] = (producer ? [producer] : []).map(({ callSeries, lost }) => ({
+    id: 'create-calls',
+    title: 'CreateTask calls',
+    caption: `calls/s to ${where}; ${formatCount(lost, 'task')} never created`,
+    unit: 'rate',
+    series: [
+      curves.one({ id: 'calls', label: 'Calls, with retries', tone: 'retries', shape: 'step' }, callSeries),
+      curves.one(created, series.created),
+    ],
+  }));
+  return [
+    rate,
+    {
+      id: 'backlog',
+      title: 'Backlog',
+      caption: `tasks held by ${where} (queue/depth)`,
+      unit: 'count',
+      whenZero: 'empty throughout',
+      series: curves.compared({ id: 'depth', label: 'Depth', tone: 'backlog', shape: 'area' }, (q) => q.series.depth),
+    },
+    {
+      id: 'outcomes',
+      title: 'Outcomes',
+      caption: `attempts/s of ${where}, by status`,
+      unit: 'rate',
+      whenZero: 'no attempt has ended',
+      series: outcomes(curves, queue),
+    },
+    {
+      id: 'in-flight',
+      title: 'In flight',
+      caption: `open attempts of ${where}`,
+      unit: 'count',
+      whenZero: 'nothing was dispatched',
+      series: [
+        ...curves.compared({ id: 'open', label: 'In flight', tone: 'dispatched' }, (q) => q.series.inFlight),
+        curves.limit('slots', 'Concurrency cap', series.slots),
+      ],
+    },
+    {
+      id: 'delay',
+      title: 'Delay',
+      caption: `from due to dispatched in ${where}`,
+      unit: 'seconds',
+      whenZero: 'no attempt had to wait',
+      series: [
+        ...curves.compared({ id: 'p99', label: 'p99', tone: 'backlog' }, (q) => waits(q, 'delayP99')),
+        curves.one({ id: 'p50', label: 'p50', tone: 'backlog', dash: 'short' }, waits(queue, 'delayP50')),
+      ],
+    },
+    ...calls,
+  ];
+}

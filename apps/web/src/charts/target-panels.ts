@@ -1,0 +1,68 @@
+import { formatNumber, type Plan, type Result, type TargetResult } from '@rampwise/engine';
+import { breaches, Curves, type Overlay, used } from './curves.ts';
+import type { Series } from './series.ts';
+import type { Panel } from './time-chart.tsx';
+
+/** What the plan says a target can hold at once, or the instances it can run, if that stays the same all run. */
+function capacityOf(plan: Plan | undefined, id: string): { places?: number; instances?: number } {
+  const changes = plan?.events?.some(
+    (event) => event.kind === 'updateTarget' && event.target === id && event.set.capacity,
+  );
+  const capacity = changes ? undefined : plan?.targets.find((target) => target.id === id)?.capacity;
+  if (capacity?.kind === 'autoscaled') return { instances: capacity.maxInstances };
+  if (capacity?.kind === 'pool') return { places: capacity.workers };
+  return capacity?.kind === 'concurrency' ? { places: capacity.limit } : {};
+}
+
+export function targetPanels(result: Result, target: TargetResult, overlays: readonly Overlay[], plan?: Plan): Panel[] {
+  const { id, series } = target;
+  const curves = new Curves(result, overlays, (run) => run.targets.find((other) => other.id === id));
+  const { places, instances } = capacityOf(plan, id);
+  const level = (label: string, value: number | undefined): Series[] =>
+    value === undefined
+      ? []
+      : [
+          curves.limit(
+            'capacity',
+            label,
+            series.busy.map(() => value),
+          ),
+        ];
+  const refused = curves.compared({ id: 'refused', label: 'Refused', tone: 'failed' }, (t) => t.series.rejected);
+  const requests: Panel = {
+    id: `${id}:requests`,
+    title: `Requests to ${id}`,
+    caption: `per second, from every queue and caller; ${target.rejected ? formatNumber(target.rejected) : 'none'} refused`,
+    unit: 'rate',
+    whenZero: 'none',
+    spans: breaches(result, 'ramp-target', id),
+    series: [
+      ...curves.compared({ id: 'requests', label: 'Requests', tone: 'dispatched' }, (t) => t.series.requests),
+      ...(refused.some(({ values }) => used(values)) ? refused : []),
+      curves.limit('ceiling', '500/50/5 ceiling', series.ceiling, 'dotted'),
+    ],
+  };
+  const load: Panel = {
+    id: `${id}:load`,
+    title: `Load on ${id}`,
+    caption: 'requests inside it at once',
+    unit: 'count',
+    series: [
+      curves.one({ id: 'busy', label: 'Being handled', tone: 'dispatched' }, series.busy),
+      ...curves.compared({ id: 'waiting', label: 'Waiting', tone: 'backlog', shape: 'area' }, (t) => t.series.waiting),
+      ...level('Capacity', places),
+    ],
+  };
+  const running: Panel = {
+    id: `${id}:instances`,
+    title: `Instances of ${id}`,
+    unit: 'count',
+    height: 120,
+    series: [
+      ...curves.compared({ id: 'running', label: 'Running', tone: 'succeeded' }, (t) => t.series.instances),
+      ...level('Maximum', instances),
+    ],
+  };
+  const hasLoad = used(series.waiting) || (places !== undefined && used(series.busy));
+  return [requests, ...(hasLoad ? [load] : []), ...(used(series.instances) ? [running] : [])];
+}

@@ -1,0 +1,45 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { fitZoom, formatTime, shareOf, timeAt, timeTicks } from './time-axis.ts';
+
+const elapsed = { kind: 'elapsed' };
+const labels = (axis, from, to, most) => [...timeTicks(axis, { from, to }, most).values()];
+
+test('elapsed ticks are round and name their units', () => {
+  expect(labels(elapsed, 0, 5400, 5)).toEqual(['T+0', '30m', '1h', '1h 30m']);
+  expect(labels(elapsed, 0, 31 * 86_400, 5)).toEqual(['T+0', '10d', '20d', '30d']);
+  expect(labels(elapsed, 290, 330, 4)).toEqual(['5:00', '5:15', '5:30']);
+});
+
+test('clock ticks fall on the clock, wherever time 0 is, and midnight gives the date', () => {
+  const axis = { kind: 'clock', origin: Date.UTC(2027, 0, 5, 23, 7, 30), utc: true };
+  expect(labels(axis, 0, 5400, 4)).toEqual(['23:30', '01-06', '00:30']);
+  expect(formatTime(axis, 30)).toBe('01-05 23:08:00 UTC');
+});
+
+test('any range gets distinct ticks inside it, and no more than fit', () => {
+  const seconds = (min) => fc.double({ min, max: 90 * 86_400, noNaN: true });
+  fc.assert(
+    fc.property(seconds(0), seconds(5), fc.integer({ min: 4, max: 20 }), (from, length, most) => {
+      const ticks = timeTicks(elapsed, { from, to: from + length }, most);
+      expect(ticks.size).toBeGreaterThan(0);
+      expect(ticks.size).toBeLessThanOrEqual(most);
+      expect(new Set(ticks.values()).size).toBe(ticks.size);
+      for (const time of ticks.keys()) expect(time >= from - 1e-6 && time <= from + length).toBe(true);
+    }),
+    { seed: 1 },
+  );
+});
+
+test('the middle of a log axis is the geometric mean', () => {
+  const [axis, range] = [{ kind: 'log' }, { from: 1, to: 10_000 }];
+  expect(timeAt(axis, range, 0.5)).toBeCloseTo(100);
+  expect(shareOf(axis, range, 10)).toBeCloseTo(0.25);
+});
+
+test('a zoom is trimmed to the run, widened to be readable, or dropped', () => {
+  const fit = (from, to) => fitZoom(elapsed, { from, to }, { from: 0, to: 600 });
+  expect(fit(500, 900)).toEqual({ from: 500, to: 600 });
+  expect(fit(599, 599)).toEqual({ from: 595, to: 600 });
+  expect([fit(700, 900), fit(-5, 900)]).toEqual([undefined, undefined]);
+});
