@@ -1,27 +1,34 @@
 import { formatRate } from '../base/format.ts';
 import { HIGH_TPS } from '../policy/ramp-rule.ts';
-import type { Bottleneck, QueueResult } from '../result/schema.ts';
+import { rounded } from '../record/sampler.ts';
+import type { Bottleneck, Cause, QueueResult } from '../result/schema.ts';
 import { oddsOf } from './attempts.ts';
 import { type Ceiling, concurrencyCeiling, rateCeiling, targetCeiling } from './ceilings.ts';
-import { causeAt, mainLimit, type QueueRun, type Run, readAt } from './run.ts';
+import { causeAt, countIn, mainLimit, meanIn, type QueueRun, type Run, readAt, worstSpan } from './run.ts';
 import { entry, highest, settingsAt } from './setup.ts';
 
 /** Lets a rate that is exactly at a threshold count, whatever rounding did to it. */
 const NEARLY = 0.999;
 
-/** The deepest backlog under the limit that held longest or, where none did, the busiest moment. */
+/** Demand is averaged over this many seconds, since a single second's is mostly chance. */
+const MINUTE = 60;
+
+/** The deepest backlog under the limit that held longest or, where none did, the start of the busiest minute. */
 function mostStrained(run: Run, { measured, history }: QueueRun): number {
   const { historyStep } = run;
   const cause = mainLimit(measured);
-  const span = highest(measured.limitedBy, (each) => (each.cause === cause ? each.to - each.from : 0));
-  const series = cause ? history.depth : history.dispatched;
+  const span = cause && highest(measured.limitedBy, (each) => (each.cause === cause ? each.to - each.from : 0));
+  if (!span) return worstSpan(run, MINUTE, (each) => countIn(run, history.dispatched, each)).from;
   // A span's edges are only as exact as its points, so they may show the limit before or after.
-  const first = cause && span ? Math.ceil(span.from / historyStep) + 1 : 0;
-  const end = cause && span ? Math.floor(span.to / historyStep) : series.length;
-  if (first >= end) return span && cause ? (span.from + span.to) / 2 : 0;
-  const inside = series.slice(first, end);
-  return (first + inside.indexOf(Math.max(...inside))) * historyStep;
+  const first = Math.ceil(span.from / historyStep) + 1;
+  const inside = history.depth.slice(first, Math.floor(span.to / historyStep));
+  return inside.length ? (first + inside.indexOf(Math.max(...inside))) * historyStep : (span.from + span.to) / 2;
 }
+
+const WHY_THROTTLED: Partial<Record<Cause, string>> = {
+  congestion: 'cut after errors',
+  'cold-ramp': 'still in its cold ramp',
+};
 
 function enforcedCeiling(run: Run, queue: QueueRun, at: number, configured: number): Ceiling[] {
   const rate = readAt(run, queue.history.enforced, at);
@@ -30,13 +37,13 @@ function enforcedCeiling(run: Run, queue: QueueRun, at: number, configured: numb
   if (cause === 'paused')
     return [{ kind: 'enforced', label: 'Paused', rate: 0, arithmetic: 'A paused queue sends nothing' }];
   if (!run.constants) return [];
-  const why = { congestion: 'cut after errors', 'cold-ramp': 'still in its cold ramp' }[cause as string];
+  const why = WHY_THROTTLED[cause] ?? 'it rises only while the queue is busy';
   return [
     {
       kind: 'enforced',
       label: 'Enforced rate',
       rate,
-      arithmetic: `${formatRate(rate)} of the ${formatRate(configured)} configured: ${why ?? 'it rises only while the queue is busy'} (assumed, ${run.profile} profile)`,
+      arithmetic: `${formatRate(rate)} of the ${formatRate(configured)} configured: ${why} (assumed, ${run.profile} profile)`,
       field: 'assumptions.profile',
     },
   ];
@@ -46,14 +53,16 @@ export function bottleneckOf(run: Run, queue: QueueRun): Bottleneck {
   const at = mostStrained(run, queue);
   const { history, count } = queue;
   const read = (series: number[]): number => readAt(run, series, at);
+  const from = Math.max(0, Math.min(at, run.duration - MINUTE));
+  const mean = (series: number[]): number => meanIn(run, series, { from, to: Math.min(run.duration, from + MINUTE) });
   const { rateLimits } = settingsAt(queue, at);
   // Only the history knows the sum over a group whose parts differ.
   const uniform = queue.model.lanes.length === 1 || !history.configured.length;
   const configured = uniform ? rateLimits.maxDispatchesPerSecond * count : read(history.configured);
   const slots = uniform ? rateLimits.maxConcurrentDispatches * count : read(history.slots);
   const target = targetCeiling(run, queue, at, {
-    own: read(history.dispatched),
-    onTarget: (each) => (run.queues.length > 1 ? read(entry(run.targets, each.index).history.requests) : 0),
+    own: mean(history.dispatched),
+    onTarget: (each) => (run.queues.length > 1 ? mean(entry(run.targets, each.index).history.requests) : 0),
   });
   const ceilings = [
     rateCeiling(queue, configured),
@@ -61,7 +70,7 @@ export function bottleneckOf(run: Run, queue: QueueRun): Bottleneck {
     ...enforcedCeiling(run, queue, at, configured),
     ...(target ? [target] : []),
   ].sort((a, b) => a.rate - b.rate);
-  const demand = read(history.created) + Math.max(0, read(history.failed) - read(history.dropped));
+  const demand = rounded(mean(history.created) + Math.max(0, mean(history.failed) - mean(history.dropped)));
   return {
     ceilings,
     at,

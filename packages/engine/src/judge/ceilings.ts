@@ -86,7 +86,9 @@ export function targetCeiling(setup: Setup, queue: QueueSetup, at: number, loads
     if (!limit) return [];
     const own = loads.own * calls;
     const total = Math.max(own, loads.onTarget(target));
-    const left = total > own ? Math.max(limit.rate - (total - own), (limit.rate * own) / total) : limit.rate;
+    // A queue that sends nothing just now would still get its turn.
+    const share = own > 0 ? own / total : 1 / setup.queues.length;
+    const left = Math.max(limit.rate - (total - own), limit.rate * share);
     const taken = limit.rate - left;
     const shared = taken > limit.rate / 100 ? `, less ${formatRate(taken)} for other queues` : '';
     const perAttempt = calls === 1 ? '' : `, at ${formatNumber(calls)} calls per attempt`;

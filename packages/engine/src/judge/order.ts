@@ -1,3 +1,4 @@
+import { rounded } from '../record/sampler.ts';
 import type { Finding, Verdict } from '../result/schema.ts';
 
 const SEVERITIES: Finding['severity'][] = ['error', 'warning', 'info'];
@@ -5,7 +6,13 @@ const SEVERITIES: Finding['severity'][] = ['error', 'warning', 'info'];
 /** Most severe first, and otherwise as given. Fields that a rule left undefined are taken out. */
 export const inOrder = (findings: Finding[]): Finding[] =>
   SEVERITIES.flatMap((severity) => findings.filter((finding) => finding.severity === severity)).map(
-    ({ fix, field, ...finding }) => ({ ...finding, ...(field && { field }), ...(fix?.edits.length && { fix }) }),
+    ({ fix, field, ...finding }) => ({
+      ...finding,
+      from: rounded(finding.from),
+      to: rounded(Math.max(finding.from, finding.to)),
+      ...(field && { field }),
+      ...(fix?.edits.length && { fix }),
+    }),
   );
 
 export function verdictOf(findings: Finding[]): Verdict {

@@ -10,7 +10,7 @@ type Profiles = Record<ThrottledProfile, ProfileResult>;
 const WORST_FIRST: Verdict[] = ['fail', 'warn', 'pass'];
 const VERBS: Record<Verdict, string> = { fail: 'fails', warn: 'is at risk', pass: 'passes' };
 
-/** As in `fails under the slow profile and passes under typical and fast`. */
+/** As in `fails under slow but passes under typical and fast`. */
 function split(profiles: Profiles): string {
   const parts = WORST_FIRST.flatMap((verdict) => {
     const names = THROTTLED_PROFILES.filter((name) => profiles[name].verdict === verdict);
@@ -48,7 +48,7 @@ export function combineProfiles(profiles: Profiles): Result {
   return {
     ...typical,
     verdict,
-    summary: `The outcome depends on throttling that Google does not publish: under the ${name} profile ${lowerFirst(firstSentence(reason.message))}; the plan ${split(profiles)}.`,
+    summary: `The verdict depends on throttling that Google does not publish: the plan ${split(profiles)}, and under ${name} ${lowerFirst(firstSentence(reason.message))}.`,
     // Where typical is the worst, its own finding holds the fix and stays first.
     findings: inOrder(
       name === 'typical'

@@ -95,6 +95,20 @@ export function setupOf(model: Model): Setup {
 export const settingsAt = <Settings>({ states, initial }: Subject<Settings>, at: number): Settings =>
   states.findLast((state) => state.at <= at)?.settings ?? initial;
 
+/** True when updates change a part of a queue's or target's settings during the run. */
+export function varies<Settings>(
+  { states, initial }: Subject<Settings>,
+  part: (settings: Settings) => unknown,
+): boolean {
+  const first = JSON.stringify(part(initial));
+  return states.some(({ settings }) => JSON.stringify(part(settings)) !== first);
+}
+
+/** True when which queue reaches which target is not the same throughout. */
+export const routesChange = ({ queues, targets }: Setup): boolean =>
+  queues.some((queue) => varies(queue, ({ target }) => target)) ||
+  targets.some((target) => varies(target, ({ calls }) => calls));
+
 export const targetOf = <Target extends TargetSetup>(
   { targets }: { targets: Target[] },
   queue: QueueSetup,

@@ -31,7 +31,8 @@ function outcome(lead: Summarized, all: Summarized[], withDetail: boolean): stri
   // Traffic that lasts to the end may by chance leave nothing behind, but it has not "finished".
   if (finishes.length === all.length && Math.max(...finishes) < duration * 0.99) {
     const done = tasksThat(totals.succeeded, 'succeeds', 'succeed');
-    return `${totals.dropped || totals.succeeded < 2 ? '' : 'All '}${done} ${moment(finishes)}${dropped}${withDetail ? paceOf(lead) : ''}`;
+    const when = moment(finishes);
+    return `${totals.dropped || totals.succeeded < 2 ? '' : 'All '}${done}${when.startsWith('by') ? '' : ', the last'} ${when}${dropped}${withDetail ? paceOf(lead) : ''}`;
   }
   const done = `${tasksThat(totals.succeeded, 'succeeds', 'succeed')} in ${formatDuration(duration)}${dropped}`;
   if (!withDetail) return done;

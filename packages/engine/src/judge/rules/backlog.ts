@@ -1,17 +1,17 @@
 import { seconds } from '../../base/duration.ts';
-import { formatDuration, formatMoment, formatNumber, formatRate, formatShare } from '../../base/format.ts';
-import { DEPTH_METRIC_CAP, METRICS } from '../../formulas/monitoring.ts';
+import { formatMoment, formatRate, formatShare } from '../../base/format.ts';
+import { METRICS } from '../../formulas/monitoring.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import { NOTICEABLE_WAIT } from '../../record/meters.ts';
 import type { Finding } from '../../result/schema.ts';
 import { createdIn, lastFifth, ongoingRate, scheduledAhead, trafficOf } from '../arrivals.ts';
-import { runPast } from '../longer-run.ts';
-import { type Outlook, projectDrain, recentPace } from '../outlook.ts';
+import { type Outlook, recentPace } from '../outlook.ts';
 import { countIn, type QueueRun, type Run, readAt, type Span, secondsUnder } from '../run.ts';
-import { highest, settingsAt, sumOf, targetOf } from '../setup.ts';
-import { type Confirm, LIMIT_NAMES, roughly, sentences, tasks, tasksThat, whole } from '../wording.ts';
+import { highest, sumOf, targetOf } from '../setup.ts';
+import { LIMIT_NAMES, sentences, tasks, whole } from '../wording.ts';
 import { doomedOf, totalDoomed } from './dropped.ts';
 import { adviseCapacity, raiseCapacity } from './more-capacity.ts';
+import { confirmBacklog, demandArithmetic, unfinished } from './unfinished.ts';
 
 /** From this share of its ceiling, a queue takes too long to work off any backlog to be called safe. */
 const FULL = 0.98;
@@ -81,24 +81,12 @@ function growthRate(run: Run, outlook: Outlook): number {
   return outlook.arrivals > 0 && stalled && steadily && growth(span) > noise ? growth(span) / length : 0;
 }
 
-function confirmBacklog({ waiting }: Outlook, reading: string): Confirm {
-  const capped =
-    waiting > DEPTH_METRIC_CAP &&
-    `This metric stops at ${whole(DEPTH_METRIC_CAP)}; beyond that, watch ${METRICS.delays}.`;
-  return { metric: METRICS.depth, reading: sentences(reading, capped) };
-}
-
-function demandArithmetic({ arrivals, demand, fate, ceiling }: Outlook): string {
-  const retries =
-    fate.attempts > 1.005 ? ` × ${formatNumber(fate.attempts)} attempts each = ${formatRate(demand)}` : '';
-  return `Traffic needs ${formatRate(arrivals)}${retries}. ${ceiling.label}: ${ceiling.arithmetic}.`;
-}
-
 function whyBehind(run: Run, outlook: Outlook): string {
   const { queue, paused, ceiling, cause, arrivals, demand } = outlook;
+  const pace = recentPace(run, outlook);
   if (paused) return `${queue.count > 1 ? 'queues of the group are' : 'the queue is'} left paused`;
-  if (!isOverloaded(outlook))
-    return `${formatRate(arrivals)} arrive and, under ${LIMIT_NAMES[cause]}, only ${formatRate(recentPace(run, outlook))} end`;
+  if (demand < FULL * ceiling.rate)
+    return `${formatRate(arrivals)} arrive, and ${cause === 'demand' ? '' : `under ${LIMIT_NAMES[cause]} `}${pace > 0 ? `only ${formatRate(pace)}` : 'none'} end`;
   const limit =
     ceiling.kind === 'target'
       ? ceiling.label.replace('Target', 'target')
@@ -143,57 +131,6 @@ function normalLeftover(run: Run, outlook: Outlook): number {
   return succeeded ? usual + (cleared ? burst.tasks : 0) : 0;
 }
 
-function unfinished(run: Run, outlook: Outlook): Finding {
-  const { queue, waiting, arrivals, paused, cause, odds } = outlook;
-  const { pace, seconds: needed } = projectDrain(run, outlook);
-  const left = `${tasksThat(waiting, 'is', 'are')} left in ${queue.name} when the run ends at ${formatMoment(run.duration)}`;
-  const common = {
-    rule: 'unfinished',
-    severity: 'warning',
-    subject: queue.id,
-    from: queue.measured.limitedBy.at(-1)?.from ?? 0,
-    to: run.duration,
-    confirm: confirmBacklog(outlook, `It reads about ${whole(Math.min(waiting, DEPTH_METRIC_CAP))} at that time.`),
-    field: 'duration',
-  } as const;
-  const held = `${whole(queue.measured.totals.created)} created − ${whole(queue.measured.totals.created - waiting)} ended or not yet due = ${whole(waiting)}.`;
-  if (paused)
-    return { ...common, message: `${left}, and stay there while it is paused.`, arithmetic: held, field: 'events' };
-  if (
-    cause === 'demand' &&
-    readAt(run, targetOf(run, queue, run.duration).history.waiting, run.duration) < waiting / 2
-  ) {
-    const { minBackoff, maxBackoff } = settingsAt(queue, run.duration).retryConfig;
-    const retrying = Object.keys(queue.measured.failedByStatus).length > 0;
-    // A backoff is never longer than the first one plus the task's life so far.
-    const wait = retrying ? Math.min(maxBackoff, minBackoff + run.duration) : 0;
-    const settles = odds.failure < 0.01 && !odds.poison && !outlook.changesLater;
-    return {
-      ...common,
-      message: `${left}, ${retrying ? `in flight or waiting up to ${formatDuration(wait)} for a retry` : `still in flight at ${formatDuration(odds.latency)} each`}.`,
-      arithmetic: held,
-      fix: settles ? runPast(run, run.duration + wait + needed + 5 * odds.latency) : undefined,
-    };
-  }
-  const net = arrivals > 0 ? `(${formatRate(pace)} − ${formatRate(arrivals)} arriving)` : formatRate(pace);
-  if (!Number.isFinite(needed)) {
-    return {
-      ...common,
-      message: sentences(`${left}, and at the settings of that moment they never drain.`, adviseCapacity(run, outlook)),
-      arithmetic: `${formatRate(pace)} can end while ${formatRate(arrivals)} arrive. ${demandArithmetic(outlook)}`,
-      field: outlook.ceiling.field,
-    };
-  }
-  return {
-    ...common,
-    message: `${left}, and need about ${roughly(needed + odds.latency)} more. What happens in that time has not been checked.`,
-    arithmetic: `${tasks(waiting)} / ${net} = ${roughly(waiting / (pace - arrivals))}${cause === 'cold-ramp' ? ', plus the rest of the cold ramp' : ''}.`,
-    fix: outlook.changesLater
-      ? undefined
-      : runPast(run, run.duration + needed * (cause === 'congestion' ? 1.5 : 1.1) + 3 * odds.latency),
-  };
-}
-
 /** Traffic at or over the ceiling, in a run that does not show a growing backlog. */
 function noHeadroom(run: Run, outlook: Outlook): Finding {
   const { queue, demand, ceiling } = outlook;
@@ -204,9 +141,10 @@ function noHeadroom(run: Run, outlook: Outlook): Finding {
     subject: queue.id,
     ...lastFifth(run.duration),
     message: sentences(
-      `At ${formatMoment(run.duration)} ${queue.name} needs ${formatShare(use)} of what it can send: ${whyBehind(run, outlook)}.`,
-      isOverloaded(outlook) ? 'The run ends before the backlog shows.' : 'Any backlog would all but stay for good.',
-      adviseCapacity(run, outlook),
+      `${queue.name} is at ${formatShare(use)} of its capacity by ${formatMoment(run.duration)}: ${whyBehind(run, outlook)}.`,
+      isOverloaded(outlook)
+        ? `The run ends before the backlog shows. ${adviseCapacity(run, outlook)}`
+        : 'With no rate to spare, a backlog from any hiccup would hardly ever drain.',
     ),
     arithmetic: demandArithmetic(outlook),
     confirm: { metric: METRICS.attempts, reading: `The rate of attempts levels off at ${formatRate(ceiling.rate)}.` },

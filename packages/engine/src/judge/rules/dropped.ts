@@ -10,9 +10,9 @@ import type { Finding } from '../../result/schema.ts';
 import { oddsOf } from '../attempts.ts';
 import type { Outlook } from '../outlook.ts';
 import { countIn, type QueueRun, type Run, readAt, type Span } from '../run.ts';
-import { entry, highest, reachOf, settingsAt, sumOf, targetOf } from '../setup.ts';
+import { entry, highest, reachOf, settingsAt, sumOf, targetOf, varies } from '../setup.ts';
 import { during, type Fix, logsOf, sentences, tasks, whole } from '../wording.ts';
-import { allowMoreTime, shortestTimeout } from './timeouts.ts';
+import { allowMoreTime, failsOnlyByTimeout, shortestTimeout } from './timeouts.ts';
 
 const RETENTION = SERVICE_LIMITS.retentionSeconds;
 /** A fix aims for less than this chance that even one task is dropped. */
@@ -59,10 +59,9 @@ function shortestPolicy(queue: QueueRun, at: number): { config: RetryConfig; pat
     path: source.retryConfig ? `traffic[${source.traffic}]` : queue.path,
   }));
   const ofQueue = { config: retryConfig, path: queue.path };
-  const inUse = queue.model.backlog || !own.length ? [ofQueue, ...own] : own;
+  if (own.every(({ path }) => path === queue.path)) return ofQueue;
   return (
-    (inUse.some(({ path }) => path !== queue.path) && highest(inUse, ({ config }) => -retryOutcome(config).endsAt)) ||
-    ofQueue
+    highest(queue.model.backlog ? [ofQueue, ...own] : own, ({ config }) => -retryOutcome(config).endsAt) ?? ofQueue
   );
 }
 
@@ -90,13 +89,9 @@ function retryLonger(
   const refused = [...reachOf(run, queue, drops.from).keys()].some(
     (index) => entry(run.targets, index).measured.rejected,
   );
-  const updated = queue.states.some(
-    ({ settings }) => JSON.stringify(settings.retryConfig) !== JSON.stringify(queue.initial.retryConfig),
-  );
+  const updated = varies(queue, ({ retryConfig }) => retryConfig);
   const outage = outageOf(run, queue, drops);
-  const explained = outage
-    ? outage.to - outage.from < RETENTION / 4
-    : failure > 0.001 * (droppedBy.retries / totals.created) && failure > 1e-6;
+  const explained = outage ? outage.to - outage.from < RETENTION / 4 : failure > 1e-6;
   if (poison || failure > 0.9 || droppedBy.retention || !soleSetting || updated || !explained || (refused && !outage))
     return undefined;
   const spare = failure > 0 ? Math.ceil(Math.log(ACCEPTED_RISK / totals.created) / Math.log(failure)) : 1;
@@ -155,7 +150,7 @@ function explainFailures(run: Run, queue: QueueRun, drops: Span): Explanation {
       advice: 'Allow more time, or split the work into shorter tasks.',
       arithmetic: `${lasts}, each cut off after ${formatDuration(odds.cutoff)}.`,
       field: limit.field,
-      fix: odds.failure - odds.tooSlow > 1e-9 || odds.poison ? undefined : allowMoreTime(run, queue),
+      fix: failsOnlyByTimeout(run, queue) ? allowMoreTime(run, queue) : undefined,
     };
   }
   if (odds.poison > odds.failure ** life.totalAttempts) {

@@ -19,7 +19,7 @@ const UTILIZATION = 0.8;
 type Load = Pick<Outlook, 'queue' | 'odds' | 'demand' | 'targetLoads'>;
 
 /** True where a target refuses, times out or has slowed the queue. Sending more would only add to that. */
-function targetStruggles(run: Run, queue: QueueRun): boolean {
+export function targetStruggles(run: Run, queue: QueueRun): boolean {
   const { failedByStatus, totals } = queue.measured;
   const strain = sumOf(Object.entries(failedByStatus), ([status, count]) =>
     signalOf(Number(status), 'http') === Signal.overload

@@ -2,11 +2,14 @@ import { seconds } from '../../base/duration.ts';
 import { formatDuration, formatMoment } from '../../base/format.ts';
 import { METRICS } from '../../formulas/monitoring.ts';
 import type { Finding } from '../../result/schema.ts';
+import { createdIn } from '../arrivals.ts';
 import { runPast } from '../longer-run.ts';
 import { type Outlook, projectDrain } from '../outlook.ts';
-import { mainLimit, type QueueRun, type Run, readAt, secondsUnder } from '../run.ts';
+import { countIn, mainLimit, type QueueRun, type Run, readAt, secondsUnder } from '../run.ts';
 import { highest, sumOf } from '../setup.ts';
-import { LIMIT_NAMES, roughly, sentences, tasks, tasksThat } from '../wording.ts';
+import { LIMIT_NAMES, roughly, sentences, tasks, tasksThat, whole } from '../wording.ts';
+
+import { paceHolds } from './unfinished.ts';
 
 const MISSED = { rule: 'objective-missed', severity: 'error' } as const;
 
@@ -18,67 +21,64 @@ function heldBack(queue: QueueRun | undefined): string | undefined {
   return held > 0 ? `${queue.name} is held back by ${LIMIT_NAMES[cause]} for ${formatDuration(held)}.` : undefined;
 }
 
-function finishBy(run: Run, outlooks: Outlook[], limit: number): Finding[] {
-  const { finishedAt, totals } = run.outcome;
-  const uncreated = sumOf(run.model.sources, ({ cutOff }) => cutOff);
-  if (finishedAt !== null && finishedAt <= limit && uncreated < 0.5) return [];
-  if (!run.complete && run.duration < limit) return [];
-  const last = highest(run.queues, ({ measured }) => measured.finishedAt ?? run.duration + measured.totals.remaining);
-  const common = {
-    ...MISSED,
-    subject: 'plan',
-    from: Math.min(limit, run.duration),
-    to: Math.max(Math.min(limit, run.duration), finishedAt ?? run.duration),
-    confirm: {
-      metric: METRICS.depth,
-      reading: `It is still above 0 at ${formatMoment(Math.min(limit, run.duration))}.`,
-    },
-    field: 'objectives.finishBy',
-  };
-  if (finishedAt !== null && uncreated < 0.5) {
-    const leftThen = sumOf(run.queues, ({ history }) => readAt(run, history.depth, limit - run.historyStep));
-    const message = `The last task ends at ${formatMoment(finishedAt)}, ${formatDuration(finishedAt - limit)} after the objective of ${formatMoment(limit)}.`;
-    return [
-      {
-        ...common,
-        message: sentences(message, heldBack(last)),
-        arithmetic: `About ${tasksThat(leftThen, 'is', 'are')} left at ${formatMoment(limit)}.`,
-      },
-    ];
-  }
-  const endless = outlooks.some(({ arrivals }) => arrivals > 0);
-  const more = Math.max(
-    ...outlooks.map((each) =>
-      each.paused && each.waiting ? Number.POSITIVE_INFINITY : projectDrain(run, each).seconds,
-    ),
+type Account = Pick<Finding, 'message' | 'arithmetic' | 'fix'>;
+
+const lastToEnd = (run: Run): QueueRun | undefined =>
+  highest(run.queues, ({ measured }) => measured.finishedAt ?? run.duration + measured.totals.remaining);
+
+function finishesLate(run: Run, limit: number, finishedAt: number): Account {
+  const after = { from: limit, to: run.duration };
+  const ended = sumOf(
+    run.queues,
+    ({ history }) => countIn(run, history.succeeded, after) + countIn(run, history.dropped, after),
   );
-  const projected =
-    !endless &&
-    uncreated < 0.5 &&
-    Number.isFinite(more) &&
-    outlooks.every(
-      ({ waiting, cause, queue }) => waiting === queue.measured.totals.remaining && (!waiting || cause !== 'demand'),
-    );
+  const created = sumOf(run.model.sources, (source) => createdIn(source, after));
+  return {
+    message: sentences(
+      `The last task ends at ${formatMoment(finishedAt)}, ${formatDuration(finishedAt - limit)} after the objective of ${formatMoment(limit)}.`,
+      created >= 1 ? 'Tasks are still being created after that time.' : heldBack(lastToEnd(run)),
+    ),
+    arithmetic: `About ${tasksThat(Math.max(1, ended), 'ends', 'end')} after ${formatMoment(limit)}${created >= 1 ? `, and ${whole(created)} are created after it` : ''}.`,
+  };
+}
+
+function doesNotFinish(run: Run, outlooks: Outlook[], limit: number, uncreated: number): Account {
+  const { remaining } = run.outcome.totals;
+  const endless = outlooks.some(({ arrivals }) => arrivals > 0);
+  const left = outlooks.filter(({ queue }) => queue.measured.totals.remaining > 0);
+  const draining = left.every((each) => each.cause !== 'demand' && !each.paused && paceHolds(run, each));
+  const more =
+    draining && !endless && !uncreated ? Math.max(...left.map((each) => projectDrain(run, each).seconds)) : undefined;
+  const inTime =
+    more !== undefined && run.duration + more * 1.2 + 60 < limit && left.every(({ odds }) => odds.failure < 1e-6);
+  return {
+    message: sentences(
+      `${tasksThat(remaining + uncreated, 'is', 'are')} unfinished when the run ends at ${formatMoment(run.duration)}, so the objective of finishing by ${formatMoment(limit)} is ${limit > run.duration ? 'not shown to be met' : 'missed'}.`,
+      endless ? 'Traffic that never stops cannot finish: give it an until, or use drainBy.' : heldBack(lastToEnd(run)),
+    ),
+    arithmetic: sentences(
+      `${tasks(remaining)} held${uncreated ? ` + ${whole(uncreated)} not yet created` : ''}.`,
+      more !== undefined && Number.isFinite(more) && `At the last pace they need about ${roughly(more)} more.`,
+    ),
+    fix: inTime ? runPast(run, limit) : undefined,
+  };
+}
+
+function finishBy(run: Run, outlooks: Outlook[], limit: number): Finding[] {
+  const { finishedAt } = run.outcome;
+  const uncreated = Math.round(sumOf(run.model.sources, ({ cutOff }) => cutOff));
+  const finishes = finishedAt !== null && !uncreated;
+  if ((finishes && finishedAt <= limit) || (!run.complete && run.duration < limit)) return [];
+  const from = Math.min(limit, run.duration);
   return [
     {
-      ...common,
-      message: sentences(
-        `${tasksThat(totals.remaining + uncreated, 'is', 'are')} unfinished when the run ends at ${formatMoment(run.duration)}, so the objective of finishing by ${formatMoment(limit)} is ${limit > run.duration ? 'not shown to be met' : 'missed'}.`,
-        endless ? 'Traffic that never stops cannot finish: give it an until, or use drainBy.' : heldBack(last),
-      ),
-      arithmetic: sentences(
-        `${tasks(totals.remaining)} held${uncreated >= 0.5 ? ` + ${tasks(uncreated)} not yet created` : ''}.`,
-        projected &&
-          `At the last pace they need about ${roughly(more)} more, until ${formatMoment(run.duration + more)}.`,
-      ),
-      fix:
-        projected &&
-        run.duration + more * 1.2 + 60 < limit &&
-        !totals.dropped &&
-        totals.attempts < totals.succeeded * 1.01 + totals.remaining &&
-        outlooks.every(({ odds }) => odds.failure < 1e-6 && !odds.poison)
-          ? runPast(run, limit)
-          : undefined,
+      ...MISSED,
+      subject: 'plan',
+      from,
+      to: finishes ? finishedAt : run.duration,
+      ...(finishes ? finishesLate(run, limit, finishedAt) : doesNotFinish(run, outlooks, limit, uncreated)),
+      confirm: { metric: METRICS.depth, reading: `It is above 0 after ${formatMoment(from)}.` },
+      field: 'objectives.finishBy',
     },
   ];
 }
@@ -132,7 +132,7 @@ function delay(run: Run, queue: QueueRun, limit: number): Finding[] {
       arithmetic: `Waits: median ${formatDuration(firstDelay.p50)}, p99 ${formatDuration(firstDelay.p99)}, longest ${formatDuration(firstDelay.max)}. The backlog peaks at ${tasks(peakDepth)} at ${formatMoment(queue.peakDepthAt)}.`,
       confirm: {
         metric: METRICS.delays,
-        reading: `Its 99th percentile passes ${Math.round(limit * 1000).toLocaleString('en-US')}; the unit is milliseconds.`,
+        reading: `Its 99th percentile passes ${whole(limit * 1000)}; the unit is milliseconds.`,
       },
       field: 'objectives.maxDelayP99',
     },

@@ -3,10 +3,11 @@ import { DEFAULT_OBJECTIVES } from '../../plan/settings.ts';
 import { meanLatency } from '../../policy/latency.ts';
 import { statusName, TOO_MANY_REQUESTS } from '../../policy/status.ts';
 import type { Finding } from '../../result/schema.ts';
+import { oddsOf } from '../attempts.ts';
 import { targetLimit } from '../ceilings.ts';
 import { fitQuota, fitSlots, widestLimits } from '../limit-edits.ts';
 import { countIn, peakIn, type QueueRun, type Run, readAt, type Span, type TargetRun } from '../run.ts';
-import { type Feeder, feedersOf, highest, settingsAt, sumOf } from '../setup.ts';
+import { type Feeder, feedersOf, highest, routesChange, settingsAt, sumOf, targetOf, varies } from '../setup.ts';
 import { confirmFailures, during, type Fix, sentences, whole } from '../wording.ts';
 
 const slotsOf = (feeders: Feeder[]): number =>
@@ -23,29 +24,28 @@ function protect(run: Run, target: TargetRun, feeders: Feeder<QueueRun>[]): Fix 
   const { capacity } = target.initial;
   const capacities = target.states.map(({ settings }) => settings.capacity);
   // A handler that outlives its deadline holds a slot that the queue no longer counts.
-  if (target.measured.duplicates > target.measured.requests / 1000) return undefined;
-  const rerouted = run.queues.some(({ states, initial }) =>
-    states.some(({ settings }) => settings.target !== initial.target),
-  );
-  if (
-    rerouted ||
-    run.targets.some(({ states, initial }) =>
-      states.some(({ settings }) => JSON.stringify(settings.calls) !== JSON.stringify(initial.calls)),
-    )
-  )
-    return undefined;
-  if (capacity.kind === 'quota')
-    return capacities.every((each) => JSON.stringify(each) === JSON.stringify(capacity))
-      ? fitQuota(run, feeders, capacity)
-      : undefined;
+  const outlives = feeders.some(({ queue }) => target.states.some(({ at }) => oddsOf(run, queue, at).tooSlow > 0.001));
+  if ((outlives && capacity.kind !== 'quota') || routesChange(run)) return undefined;
+  if (capacity.kind === 'quota') {
+    // Requests that wait in a handler on the way leave it in bunches, whatever the queue's pace.
+    const bunched = feeders.some(({ queue }) => targetOf(run, queue, 0).history.waiting.some(Boolean));
+    return bunched || varies(target, (settings) => settings.capacity) ? undefined : fitQuota(run, feeders, capacity);
+  }
   if (capacities.some(({ kind }) => kind === 'quota')) return undefined;
   const slots = Math.min(
     ...target.states.map(({ settings }) => targetLimit(settings)?.slots ?? Number.POSITIVE_INFINITY),
   );
   const fewer = fitSlots(run, feeders, slots);
   if (!capacities.some(({ kind }) => kind === 'autoscaled')) return fewer;
-  if (capacity.kind !== 'autoscaled' || target.states.length > 1 || (!fewer && slotsOf(feeders) > slots))
-    return undefined;
+  return target.states.length > 1 || (!fewer && slotsOf(feeders) > slots)
+    ? undefined
+    : keepWarm(run, target, feeders, fewer);
+}
+
+/** Enough minimum instances for all that can be in flight, with `fewer` slots if even the maximum is too small. */
+function keepWarm(run: Run, target: TargetRun, feeders: Feeder<QueueRun>[], fewer: Fix | undefined): Fix | undefined {
+  const { capacity } = target.initial;
+  if (capacity.kind !== 'autoscaled') return undefined;
   const { concurrencyPerInstance, minInstances, maxInstances } = capacity;
   const latency = meanLatency(target.initial.latency, target.initial.timeout);
   const inFlight = sumOf(feeders, ({ queue, calls }) => {
@@ -62,7 +62,7 @@ function protect(run: Run, target: TargetRun, feeders: Feeder<QueueRun>[]): Fix 
   if (instances <= minInstances) return fewer;
   const warm = `${formatCount(instances, 'instance')} of ${target.name} warm`;
   const edit = { path: `${target.path}.capacity.minInstances`, value: instances };
-  return fewer && inFlight > slots
+  return fewer && inFlight > maxInstances * concurrencyPerInstance
     ? { label: `${fewer.label}, and keep ${warm}`, edits: [...fewer.edits, edit] }
     : { label: `Keep ${warm}`, edits: [edit] };
 }

@@ -8,7 +8,7 @@ import { RAMP_RULE, rampCeiling } from '../../policy/ramp-rule.ts';
 import type { Breach } from '../../record/ramp-monitor.ts';
 import { createdIn, trafficOf } from '../arrivals.ts';
 import type { QueueRun, Run } from '../run.ts';
-import { highest, sumOf } from '../setup.ts';
+import { entry, highest, sumOf } from '../setup.ts';
 import type { Fix } from '../wording.ts';
 
 const STAIRS = { growth: RAMP_RULE.growth, every: planDuration(RAMP_RULE.everySeconds) };
@@ -98,7 +98,9 @@ function paced(traffic: PlanTraffic, room: number, queues: QueueRun[]): PlanTraf
 }
 
 /** Rewrites one source to keep to 500/50/5, with the same peak rate or number of tasks. */
-export function paceTraffic(run: Run, queues: QueueRun[], culprit: Source): Fix | undefined {
+export function paceTraffic(run: Run, culprit: Source): Fix | undefined {
+  const neighbours = run.families.find((family) => family.queues.includes(culprit.queue))?.queues ?? [culprit.queue];
+  const queues = neighbours.map((index) => entry(run.queues, index));
   const traffic = trafficOf(run, culprit);
   const room = traffic.queue === run.queues[culprit.queue]?.id ? roomFor(run, queues, culprit) : undefined;
   const value = room && paced(traffic, room, queues);

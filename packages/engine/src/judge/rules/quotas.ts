@@ -38,7 +38,7 @@ export function burstOverQuota(setup: Setup, target: TargetSetup): Finding[] {
       subject: target.id,
       ...wholeRun(setup),
       message: sentences(
-        `${target.name} allows ${formatCount(requests, 'request')} per ${formatDuration(per)}, but can be sent ${whole(most)}${byBucket ? ', because a full bucket goes out on top of the rate' : ''}.`,
+        `${target.name} can be sent ${formatCount(Math.ceil(most), 'request')} within ${formatDuration(per)}, over its quota of ${whole(requests)}${byBucket ? ', because a full bucket goes out on top of the rate' : ''}.`,
         !byBucket &&
           `${who} would spend the whole quota in ${formatDuration(Math.max(1, (requests - bucket) / rate))} of any backlog.`,
         !fix && 'The buckets alone are too large, and only bucket_size in queue.yaml makes one smaller than 10.',

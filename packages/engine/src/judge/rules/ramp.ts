@@ -11,7 +11,7 @@ import { culpritOf, paceTraffic } from './pace-traffic.ts';
 import { stepDispatches } from './step-dispatches.ts';
 
 /** All the breaches of one stream of counts, as one. */
-export interface Breaches {
+interface Breaches {
   from: number;
   to: number;
   first: Breach;
@@ -46,8 +46,18 @@ function common(breaches: Breaches): Pick<Finding, 'severity' | 'from' | 'to' | 
 const GROWTH_READING = `the one-minute rate is over ${formatRate(RAMP_RULE.startRate)}, and more than ${formatShare(RAMP_RULE.growth)} above that of five minutes before.`;
 const confirmDispatches = { metric: METRICS.attempts, reading: `Summed over the queues, ${GROWTH_READING}` };
 
-function whyDispatchesSurge(run: Run, queues: QueueRun[], { first }: Breaches): string | undefined {
-  if (queues.some(({ creations }) => creations.breaches.some(({ from }) => from <= first.to))) return undefined;
+/** True where creations break the rule first. Pacing them is then the cure, and holding dispatches back is not. */
+const followCreations = (run: Run, queues: QueueRun[], { first }: Breaches): boolean =>
+  [
+    ...queues.filter(({ written }) => !written.interleaves),
+    ...run.families.filter((family) => queues.some(({ index }) => family.queues.includes(index))),
+  ].some(({ creations }) =>
+    creations.breaches.some(({ from, to }) => from <= first.to && to > first.from - RAMP_RULE.everySeconds),
+  );
+
+function whyDispatchesSurge(run: Run, queues: QueueRun[], breaches: Breaches): string | undefined {
+  const { first } = breaches;
+  if (followCreations(run, queues, breaches)) return 'They follow the creations, so pace those first.';
   const recent = (at: number): boolean => at <= first.from && at > first.from - 2 * RAMP_RULE.everySeconds;
   const resume = queues.flatMap(({ changes }) => changes).findLast(({ kind, at }) => kind === 'resume' && recent(at));
   if (resume) return `The backlog is let go by the resume at ${formatMoment(resume.at)}.`;
@@ -85,10 +95,11 @@ function queueBreaches(
       message: `${headline(`Creations in ${name}`, creations)} Google warns of slower and failing CreateTask calls, but gives no figures.`,
       confirm: confirmCreations(GROWTH_READING),
       field: culprit ? `traffic[${culprit.traffic}]` : lead.path,
-      fix: culprit && paceTraffic(run, queues, culprit),
+      fix: culprit && paceTraffic(run, culprit),
     });
   }
   if (dispatches) {
+    const follows = followCreations(run, queues, dispatches);
     findings.push({
       rule: 'ramp-queue',
       subject: lead.id,
@@ -96,15 +107,17 @@ function queueBreaches(
       message: sentences(
         headline(`Dispatches from ${name}`, dispatches),
         whyDispatchesSurge(run, queues, dispatches),
-        'Raise maxDispatchesPerSecond in steps.',
+        !follows && 'Start with a lower maxDispatchesPerSecond and raise it in steps.',
       ),
       confirm: confirmDispatches,
       field: `${lead.path}.rateLimits.maxDispatchesPerSecond`,
-      fix: stepDispatches(
-        run,
-        queues.map((queue) => ({ queue, calls: 1 })),
-        dispatches,
-      ),
+      fix: follows
+        ? undefined
+        : stepDispatches(
+            run,
+            queues.map((queue) => ({ queue, calls: 1 })),
+            dispatches.first,
+          ),
     });
   }
   return findings;
@@ -140,14 +153,14 @@ export function rampOfTarget(run: Run, target: TargetRun): Finding[] {
         fanOut && fanOut.calls > 1
           ? `Each attempt of ${fanOut.queue.name} makes ${formatNumber(fanOut.calls)} of them.`
           : whyDispatchesSurge(run, queues, breaches),
-        'It may not scale that fast.',
+        'The target, and what it depends on, may not scale that fast.',
       ),
       confirm: {
         ...confirmDispatches,
         reading: `${confirmDispatches.reading} The target's own request count shows the same.`,
       },
       field: lead ? `${lead.path}.rateLimits.maxDispatchesPerSecond` : target.path,
-      fix: stepDispatches(run, feeders, breaches),
+      fix: followCreations(run, queues, breaches) ? undefined : stepDispatches(run, feeders, breaches.first),
     },
   ];
 }
@@ -172,7 +185,7 @@ export function creationSpike(run: Run, queue: QueueRun): Finding[] {
       arithmetic: `At ${formatRate(worst.ceiling)}, creating ${tasks(worst.rate)} takes ${formatNumber(worst.rate / worst.ceiling)} s.`,
       confirm: confirmCreations('look for response codes other than OK. One-minute samples hide the spike itself.'),
       field: culprit ? `traffic[${culprit.traffic}]` : queue.path,
-      fix: culprit && paceTraffic(run, [queue], culprit),
+      fix: culprit && paceTraffic(run, culprit),
     },
   ];
 }

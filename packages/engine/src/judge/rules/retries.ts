@@ -13,7 +13,8 @@ import { confirmFailures, during, logsOf, sentences, whole, wholeRun } from '../
 const NOTABLE_LOAD = 0.1;
 /** A fix leaves at least this many attempts, so that healthy tasks still survive a passing fault. */
 const FEWEST_ATTEMPTS = 5;
-const STORM = { seconds: 60, retries: 100, amplification: 2 };
+/** In one window: this many retries, at least half of all attempts, and this many attempts per new task. */
+const STORM = { seconds: 60, retries: 300, amplification: 3 };
 
 /** Each place where a plan states how a queue's tasks are retried. */
 function policiesOf({ plan }: Setup, queue: QueueSetup): { path: string; config: RetryConfig; at: number }[] {
@@ -130,7 +131,7 @@ export function retryStorm(run: Run, queue: QueueRun): Finding[] {
     const sent = countIn(run, history.dispatched, span);
     return (
       retries >= STORM.retries &&
-      retries * STORM.amplification >= sent &&
+      retries >= sent / 2 &&
       sent >= STORM.amplification * countIn(run, history.created, span)
     );
   };
@@ -159,7 +160,7 @@ export function retryStorm(run: Run, queue: QueueRun): Finding[] {
       confirm: confirmFailures(
         run,
         queue,
-        'Attempts outnumber CreateTask calls two to one or more, and most are not OK.',
+        'Attempts outnumber CreateTask calls three to one or more, and most are not OK.',
       ),
       field: `${queue.path}.retryConfig.minBackoff`,
     },

@@ -10,7 +10,7 @@ import { createdIn, firstTaskAt, lastFifth, notYetDue, ongoingRate, rateAt, traf
 import { runPast } from '../longer-run.ts';
 import type { QueueRun, Run } from '../run.ts';
 import { sumOf } from '../setup.ts';
-import { confirmCreations, sentences, tasks, tasksThat } from '../wording.ts';
+import { confirmCreations, tasks, tasksThat } from '../wording.ts';
 
 /** Something that the plan holds but the run does not reach. */
 interface Unseen {
@@ -115,16 +115,15 @@ function unseenEvents({ plan, duration }: Run): Unseen[] {
 
 /** Parts of the plan that the run does not reach, so that their harm cannot have shown. */
 export function runTooShort(run: Run): Finding[] {
-  const { duration, model } = run;
-  const unseen = run.complete
-    ? [
-        ...run.queues.flatMap((queue) => [
-          ...queue.sources.flatMap((source) => unseenTraffic(run, queue, source)).slice(0, 1),
-          ...unseenStep(run, queue),
-        ]),
-        ...unseenEvents(run),
-      ]
-    : [];
+  const { duration } = run;
+  const latest = (all: Unseen[]): Unseen[] => all.sort((a, b) => b.until - a.until).slice(0, 1);
+  const unseen = [
+    ...run.queues.flatMap((queue) => [
+      ...latest(queue.sources.flatMap((source) => unseenTraffic(run, queue, source))),
+      ...unseenStep(run, queue),
+    ]),
+    ...unseenEvents(run),
+  ];
   const until = unseen.reduce((last, each) => Math.max(last, each.until), 0);
   const fix = unseen.length ? runPast(run, until) : undefined;
   return unseen.map(({ subject, what, until: needed }) => ({
@@ -133,7 +132,7 @@ export function runTooShort(run: Run): Finding[] {
     subject,
     ...lastFifth(duration),
     message: `The run ends at ${formatMoment(duration)}, ${what}. What follows has not been checked.`,
-    arithmetic: `The run reaches ${formatMoment(model.duration)}; it needs to pass ${formatMoment(needed)}.`,
+    arithmetic: `The run reaches ${formatMoment(duration)}; it needs to pass ${formatMoment(needed)}.`,
     confirm: { metric: METRICS.depth, reading: 'In production, keep watching it past the end of this run.' },
     field: 'duration',
     fix,
@@ -172,10 +171,7 @@ export function noTraffic(run: Run): Finding[] {
       subject: 'plan',
       from: 0,
       to: run.duration,
-      message: sentences(
-        `No task is created up to ${formatMoment(run.duration)}, so nothing has been tested.`,
-        'Add traffic or a backlog.',
-      ),
+      message: `No task is created up to ${formatMoment(run.duration)}, so nothing has been tested. Add traffic or a backlog.`,
       arithmetic: 'The backlog and all traffic come to 0 tasks.',
       confirm: confirmCreations('its peak is the rate to enter.'),
       field: 'traffic',

@@ -1,5 +1,5 @@
 import { planDuration } from '../../base/duration.ts';
-import { formatCount, formatDuration, formatNumber, formatShare } from '../../base/format.ts';
+import { formatCount, formatDuration, formatShare } from '../../base/format.ts';
 import { firstWhere } from '../../formulas/search.ts';
 import { SERVICE_LIMITS } from '../../limits.ts';
 import type { PlanEdit } from '../../plan/edit.ts';
@@ -53,6 +53,12 @@ export function allowMoreTime(setup: Setup, queue: QueueSetup): Fix | undefined 
     label: `Raise ${raised.map(({ what }) => what).join(' and ')} to ${formatDuration(limit)}`,
     edits: raised.map(({ path }) => ({ path, value: planDuration(limit) })),
   };
+}
+
+/** True where nothing but time limits can fail a queue's attempts, so that longer ones would end all failures. */
+export function failsOnlyByTimeout(setup: Setup, queue: QueueSetup): boolean {
+  const { errorRate, poisonRate, capacity, calls } = targetOf(setup, queue, 0).initial;
+  return !errorRate && !poisonRate && !calls.length && capacity.kind === 'unlimited';
 }
 
 export function deadlineUnderLatency(setup: Setup, queue: QueueSetup): Finding[] {
@@ -137,17 +143,13 @@ export function duplicates(run: Run, target: TargetRun): Finding[] {
         severity: 'warning',
         ...common,
         message: `${target.name} creates about ${formatCount(Math.round(runs * children), 'duplicate task')} ${during(span)}, because a run that timed out and its retry both create theirs. With fixed names Cloud Tasks refuses the second copy, though any name of your own slows creation.`,
-        arithmetic: `${formatCount(runs, 'timed-out run')} × ${formatNumber(children)} tasks each = ${tasks(runs * children)}.`,
+        arithmetic: `${formatCount(runs, 'timed-out run')} × ${formatCount(children, 'task')} each = ${tasks(runs * children)}.`,
         field: `${target.path}.enqueues`,
         fix: { label: `Give fixed names to the tasks that ${target.name} creates`, edits: nameChildren(run, target) },
       },
     ];
   }
-  const tooSlow =
-    sole &&
-    oddsOf(run, sole, 0).tooSlow > RARE_TIMEOUTS &&
-    !target.initial.errorRate &&
-    target.initial.capacity.kind === 'unlimited';
+  const tooSlow = sole && oddsOf(run, sole, 0).tooSlow > RARE_TIMEOUTS && failsOnlyByTimeout(run, sole);
   return [
     {
       rule: 'duplicate-work',
