@@ -29,6 +29,8 @@ export class Attempts {
   waiting = 0;
   /** Failures decided since the owner last reset this. */
   failed = 0;
+  /** Attempts that a target turned away, or kept waiting past their deadline, since the owner last reset this. */
+  refused = 0;
   /** Per second in the last step. */
   successRate = 0;
   failureRate = 0;
@@ -111,6 +113,7 @@ export class Attempts {
     const { decided, final } = this;
     if (decided.refusals === 0) return;
     const departures = this.departuresOf(status);
+    this.refused += decided.refusals;
     departures.ended += decided.refusals;
     departures.endedMarked += final.refusals;
     decided.refusals = final.refusals = 0;

@@ -1,6 +1,6 @@
 import type { TargetSettings } from '../model/model.ts';
 import { shareSlowerThan } from '../policy/latency.ts';
-import { NEGLIGIBLE, Stay } from './stay.ts';
+import { lockstepOf, NEGLIGIBLE, Stay } from './stay.ts';
 
 /** How the timeouts divide the requests that a handler starts on. */
 export interface Fate {
@@ -20,9 +20,12 @@ export class Handler {
   /** How long a request keeps its slot, and how long those take that finish. */
   readonly running: Stay;
   readonly finishing: Stay;
+  /** How randomly its requests end, even if they start evenly: 0 for a constant latency, 1 for an exponential one. */
+  readonly scatter: number;
   private latest: Fate | undefined;
 
   constructor(readonly settings: TargetSettings) {
+    this.scatter = Math.min(1, 2 * (1 - lockstepOf(settings.latency)));
     this.running = new Stay(settings.latency, settings.timeout, 'cutOff');
     this.finishing = new Stay(settings.latency, settings.timeout, 'leftOut');
   }

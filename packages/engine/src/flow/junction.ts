@@ -1,5 +1,6 @@
 import type { Group } from './group.ts';
 import type { Lane } from './lane.ts';
+import { dispersionOfMultiples } from './loss.ts';
 import type { Step } from './step.ts';
 import type { Target } from './target.ts';
 
@@ -93,7 +94,7 @@ export class Junction {
     if (slots.size === NEVER) return 1;
     const all = this.offered(1);
     if (all === 0 && slots.room > 0) return 1;
-    const dispersion = this.dispersion(all, others);
+    const dispersion = this.fitsAlways(others) ? -1 : this.dispersion(slots.holdSeconds);
     const shareIf = (share: number): number => slots.startingShare(this.offered(share) + others, dispersion);
     let guess = slots.startingShare(all + others, dispersion);
     if (guess > 1 - 1e-9) return 1;
@@ -112,17 +113,38 @@ export class Junction {
     return low;
   }
 
-  /** Below 0 where chance cannot fill the target, since its lanes together have no more slots than it has. */
-  private dispersion(requests: number, others: number): number {
+  /** Chance cannot fill a target whose lanes together have no more slots than it has. */
+  private fitsAlways(others: number): boolean {
     const { target } = this;
-    let [slots, variance] = [0, others];
+    if (target.settings.capacity.kind !== 'concurrency' || others > 0) return false;
+    let slots = 0;
+    for (const lane of this.lanes) if (lane.offer(1, false) > 0) slots += lane.slots;
+    return slots <= target.slots.size;
+  }
+
+  /** The variance over the mean of the number of requests that arrive in `seconds`. Calls count as Poisson. */
+  private dispersion(seconds: number): number {
+    let requests = this.othersThan(OWN_LANES);
+    let variance = requests;
     for (const lane of this.lanes) {
-      const offer = lane.offer(1, target.slots.waits);
-      if (offer > 0) slots += lane.slots;
-      variance += offer * lane.dispersion;
+      const offer = lane.offer(1, false);
+      requests += offer;
+      if (offer > 0) variance += offer * lane.dispersion(this.target.handler, seconds);
     }
-    if (target.settings.capacity.kind === 'concurrency' && others === 0 && slots <= target.slots.size) return -1;
-    return variance / Math.max(requests + others, Number.MIN_VALUE);
+    return requests > 0 ? variance / requests : 1;
+  }
+
+  /** The same for the requests that start. In a full target they start as others end. */
+  private startDispersion(seconds: number): number {
+    const { handler, waiting } = this.target;
+    return waiting.count > 0 ? handler.scatter : this.dispersion(seconds);
+  }
+
+  /** The same for those that end: a latency that varies scatters them, but only over spans shorter than itself. */
+  private endDispersion(seconds: number): number {
+    const { scatter, running } = this.target.handler;
+    const starts = this.startDispersion(seconds);
+    return starts + ((1 - starts) * scatter * running.mean) / (scatter * running.mean + seconds);
   }
 
   private othersThan(sender: number): number {
@@ -147,8 +169,11 @@ export class Junction {
       const junction = this.junctions[index]!;
       const callee = junction.target;
       const requests = starting * perRequest + junction.othersThan(this.index);
-      const share = callee.slots.startingShare(requests, Math.max(1, perRequest) * this.callDispersion(perRequest));
-      const admitted = callee.slots.waits ? 1 - callee.expiredShare : share;
+      const { size, waits, holdSeconds } = callee.slots;
+      const dispersion =
+        size === NEVER || waits ? 1 : dispersionOfMultiples(this.startDispersion(holdSeconds), perRequest);
+      const share = callee.slots.startingShare(requests, dispersion);
+      const admitted = waits ? 1 - callee.expiredShare : Math.floor(perRequest) > size ? 0 : share;
       const ok = allSucceed(1 - callee.failureShare, perRequest) * allAdmitted(admitted, perRequest);
       this.callShares[i] = share;
       succeeding *= ok;
@@ -157,13 +182,6 @@ export class Junction {
       target.odds.callStatus = failStatus;
     }
     target.odds.callFailure = 1 - succeeding;
-  }
-
-  /** Calls come as evenly as the requests that make them, less so where only some requests make one. */
-  private callDispersion(perRequest: number): number {
-    const all = this.offered(1);
-    const own = all > 0 ? Math.max(0, this.dispersion(all, this.othersThan(OWN_LANES))) : 1;
-    return perRequest < 1 ? 1 - perRequest * (1 - own) : own;
   }
 
   private makeCalls(): void {
@@ -199,7 +217,11 @@ export class Junction {
       if (count < 1e-12) continue;
       const group = this.groups[queue]!;
       group.create(group.sourceless, count, this.step.from, this.step.to, 0);
-      group.noteRandom(count, Math.max(1, perTask));
+      const { size, waits, holdSeconds } = this.junctions[group.lanes[0]!.settings.target]!.target.slots;
+      group.noteRandom(
+        count,
+        size === NEVER || waits ? 1 : dispersionOfMultiples(this.endDispersion(holdSeconds), perTask),
+      );
       this.creating ||= count > 1e-4 * this.step.seconds;
     }
   }

@@ -49,13 +49,14 @@ export class Rung {
 
   /** The line in which a retry keeps its due time, give or take a little. */
   lineFor({ from, to }: Parcel): ParcelLine {
-    const latest = from + Math.max(0.25, (to - from) / 2);
-    let best: ParcelLine | undefined;
+    const latest = from + (to - from) * 0.1 + 1e-6;
+    let fitting: ParcelLine | undefined;
+    let shortest: ParcelLine | undefined;
     for (const line of this.lines) {
-      if (line.lastDue <= latest) return line;
-      if (!best || line.lastDue < best.lastDue) best = line;
+      if (line.lastDue <= latest && (!fitting || line.lastDue > fitting.lastDue)) fitting = line;
+      if (!shortest || line.lastDue < shortest.lastDue) shortest = line;
     }
-    return best && this.lines.length >= MOST_LINES ? best : this.addLine();
+    return fitting ?? (shortest && this.lines.length >= MOST_LINES ? shortest : this.addLine());
   }
 
   push(line: ParcelLine, parcel: Parcel, now: number): void {

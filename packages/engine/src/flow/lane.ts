@@ -7,7 +7,9 @@ import { Limit, NOTICEABLE_WAIT, type QueueMeter } from '../record/meters.ts';
 import { Attempts } from './attempts.ts';
 import { recordDelays } from './delays.ts';
 import { Dispatch } from './dispatch.ts';
+import type { Handler } from './fate.ts';
 import { Holding } from './holding.ts';
+import { admittedShare, pacedDispersion } from './loss.ts';
 import { Reviews } from './reviews.ts';
 import type { Step } from './step.ts';
 import type { Target } from './target.ts';
@@ -15,6 +17,8 @@ import type { Target } from './target.ts';
 const NEVER = Number.POSITIVE_INFINITY;
 /** Changes of fewer tasks than this per step do not call for shorter steps. */
 const FEW_TASKS = 0.2;
+/** Fitted to the exact driver: a token that finds no slot waits for one, so less is lost than Erlang B would say. */
+const WASTE = 0.2;
 
 export interface LaneOptions {
   queue: QueueModel;
@@ -70,7 +74,7 @@ export class Lane {
       meter,
       weight: this.queues,
     });
-    this.reviews = new Reviews(this.gate, step);
+    this.reviews = new Reviews(this.gate, meter, step);
     this.holding = new Holding(queue.settings.retryConfig);
     this.attempts = new Attempts(meter, step, duration);
     this.dispatch = new Dispatch(this.holding, this.attempts, step);
@@ -80,12 +84,16 @@ export class Lane {
     return this.gate.limits.maxConcurrentDispatches * this.queues;
   }
 
-  /** The dispersion of its dispatches. A bucket that is empty, or holds one token, evens them out. */
-  get dispersion(): number {
-    if (this.due >= this.tokens) return 0;
-    const throttled = this.gate.rateLimit !== Limit.rateLimit;
-    const busy = this.due / this.tokens;
-    return throttled ? Math.min(1, this.arrivalDispersion) * (1 - busy * busy) : this.arrivalDispersion;
+  /** The dispersion of its dispatches over `seconds`. A bucket that is empty, or holds one token, evens them out. */
+  dispersion(handler: Handler, seconds: number): number {
+    const { due, tokens, queues } = this;
+    const bySlots = this.slotsAllow(1, false);
+    const sending = Math.min(due, tokens, bySlots);
+    const paced = pacedDispersion(queues, (sending / queues / this.step.seconds) * seconds);
+    if (sending >= tokens) return paced;
+    const free = due > bySlots ? handler.scatter : this.arrivalDispersion;
+    if (this.gate.rateLimit === Limit.rateLimit) return free;
+    return paced + (Math.min(1, free) - paced) * (1 - (sending / tokens) ** 2);
   }
 
   apply(change: QueueChange): void {
@@ -123,6 +131,7 @@ export class Lane {
     this.due = gate.paused ? 0 : this.holding.tally(step.to, this.tokens);
     this.freeSlots = Math.max(0, this.slots - this.attempts.inFlight);
     this.each = target.handler.shareAwaited(fate, step.seconds);
+    if (this.backlogged && gate.rateLimit !== Limit.rateLimit) this.allowForWaste(target.handler);
     this.failing = 1 - (1 - fate.timedOut) * (1 - target.odds.errorRate) * (1 - target.odds.callFailure);
   }
 
@@ -164,7 +173,8 @@ export class Lane {
       meter.dropped.retention += this.holding.dropCreatedBy(step.to - SERVICE_LIMITS.retentionSeconds);
     gate.bucket.spend(count / queues, step.from, step.to);
     gate.inFlight = inFlight / queues;
-    this.reviews.count(count / queues);
+    this.reviews.count(count / queues, attempts.refused / queues);
+    attempts.refused = 0;
     return this.reviews.review(this.backlogged);
   }
 
@@ -200,6 +210,14 @@ export class Lane {
         }
       }
     }
+  }
+
+  /** A bucket of one token overflows whenever chance fills the slots, so some of them go unused. */
+  private allowForWaste({ scatter }: Handler): void {
+    const { queues, slots } = this;
+    const wanted = this.tokens * this.each;
+    const share = admittedShare(slots / queues, (slots - this.freeSlots) / queues, wanted / queues, scatter * WASTE);
+    if (share < 0.999) this.freeSlots = Math.min(this.freeSlots, wanted * share);
   }
 
   private slotsAllow(share: number, waits: boolean): number {

@@ -47,3 +47,14 @@ export function admittedShare(slots: number, held: number, wanted: number, peake
   }
   return Math.min(fitting, admitted);
 }
+
+/** The dispersion of a count over evenly paced queues that are out of step, each of which sends `each` on average. */
+export function pacedDispersion(queues: number, each: number): number {
+  return (1 - 1 / queues) * (each < 0.79 ? 1 - each : 1 / (6 * each));
+}
+
+/** The dispersion of a count of events that come `each` to a request, given that of the requests. */
+export function dispersionOfMultiples(dispersion: number, each: number): number {
+  const part = each - Math.floor(each);
+  return each > 0 ? each * dispersion + (part * (1 - part)) / each : 0;
+}

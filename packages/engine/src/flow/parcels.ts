@@ -128,11 +128,11 @@ export class ParcelLine {
     return count;
   }
 
-  /** Whether a parcel only continues the entry at `last`, or is too far off for the difference to matter. */
+  /** Whether a parcel ends with or only continues the entry at `last`, or is too far off for the difference to matter. */
   private joins(last: number, count: number, from: number, to: number, lifetime: number, now: number): boolean {
     const { cells } = this;
     const lastFrom = cells[last + FROM]!;
-    if (to - lastFrom <= Math.max(0, lastFrom - now) * FAR_OFF_BLUR) return true;
+    if (to === cells[last + TO] || to - lastFrom <= Math.max(0, lastFrom - now) * FAR_OFF_BLUR) return true;
     if (cells[last + TO] !== from || Math.abs(cells[last + AGE]! + cells[last + LEAD]! - lifetime) > 1e-3) return false;
     const continued = cells[last + COUNT]! * (to - from);
     return Math.abs(continued - count * (from - lastFrom)) <= continued * 1e-6;

@@ -1,9 +1,16 @@
 import { HALF_A_TASK } from '../policy/governor.ts';
+import { Signal } from '../policy/status.ts';
 import type { Gate } from '../queue/gate.ts';
+import { noteMoment, type QueueMeter } from '../record/meters.ts';
+import { RateOdds } from './rate-odds.ts';
 import type { Step } from './step.ts';
 
 /** With this many tasks in `idleAfter` on average, a queue is as likely to stay warm as to go cold. */
 const KEEPS_WARM = Math.LN2;
+/** A mean rate this near the limit counts as the limit, so that a remote chance of a cut does not empty the bucket. */
+const AT_THE_LIMIT = { keepingUp: 0.8, otherwise: 0.995 } as const;
+/** Past this share of an interval's failures, refusals and not luck decide a cut. */
+const MOSTLY_REFUSALS = 0.25;
 
 /** Runs a gate's governor on fractions of tasks and on steps that may span many of its intervals. */
 export class Reviews {
@@ -12,11 +19,18 @@ export class Reviews {
   private countingSince = 0;
   /** Tasks per queue dispatched since the queue last counted as busy. */
   private trickle = 0;
+  /** Attempts per queue that a target turned away in this interval. */
+  private refusals = 0;
+  private readonly odds: RateOdds | undefined;
 
   constructor(
     private readonly gate: Gate,
+    private readonly meter: QueueMeter,
     private readonly step: Step,
-  ) {}
+  ) {
+    const { constants } = gate.governor;
+    this.odds = constants ? new RateOdds(constants) : undefined;
+  }
 
   /** When a step that is meant to last `seconds` has to end for the governor. */
   nextAt(now: number, seconds: number): number {
@@ -28,23 +42,27 @@ export class Reviews {
     return gate.busyAt < now ? gate.busyAt + constants.idleAfter : Number.POSITIVE_INFINITY;
   }
 
+  /** Call when an event changes the queue. */
   unsettle(): void {
     this.settled = false;
+    this.odds?.forget();
   }
 
   /** Takes what each queue dispatched in the step. A trickle keeps a queue warm although little is ever in flight. */
-  count(dispatched: number): void {
+  count(dispatched: number, refusals: number): void {
     const { gate, step } = this;
     const { governor } = gate;
     if (!governor.constants) return;
     this.trickle += dispatched;
+    this.refusals += refusals;
     const busy = this.trickle >= HALF_A_TASK && dispatched * governor.constants.idleAfter >= KEEPS_WARM * step.seconds;
     if (governor.awaitsDispatch) {
       if (!busy) return;
-      this.countingSince = step.from;
-      this.settled = false;
+      // A start just after a whole second counts from it, which spares a sliver of a step at every review.
+      this.countingSince = step.from % 1 < 0.1 ? Math.floor(step.from) : step.from;
+      this.unsettle();
     }
-    gate.dispatch(dispatched, step.from);
+    gate.dispatch(dispatched, this.countingSince);
     if (busy) this.trickle = 0;
     if (busy || gate.inFlight >= HALF_A_TASK) gate.busyAt = step.to;
   }
@@ -59,11 +77,32 @@ export class Reviews {
     const scale = constants.interval / (now - this.countingSince);
     governor.dispatched *= scale;
     for (let signal = 0; signal < governor.ended.length; signal++) governor.ended[signal]! *= scale;
-    gate.review(now, tasksWaiting);
+    const idle = now >= gate.busyAt + constants.idleAfter;
+    const failures = governor.ended[Signal.overload]! + governor.ended[Signal.error]!;
+    if (idle || !this.reviewOdds(tasksWaiting, this.refusals * scale <= failures * MOSTLY_REFUSALS + 1e-6))
+      gate.review(now, tasksWaiting);
+    this.refusals = 0;
     this.countingSince = now;
     // A late review keeps the intervals in step with the first dispatch.
     if (now > reviewAt && !governor.awaitsDispatch) governor.reviewAt -= (now - reviewAt) % constants.interval;
     this.settled = Math.abs(governor.rate - rate) <= rate * 1e-3;
     return !this.settled;
+  }
+
+  /** Gives the governor the mean of the rates that luck may give it. Returns false where luck plays no part. */
+  private reviewOdds(tasksWaiting: boolean, byLuck: boolean): boolean {
+    const { gate, odds } = this;
+    const { governor } = gate;
+    const now = this.step.to;
+    const limit = gate.limits.maxDispatchesPerSecond;
+    const mean = odds?.review(governor, limit, tasksWaiting, byLuck);
+    if (!odds || mean === undefined) return false;
+    const stays = governor.rate === limit && !tasksWaiting;
+    governor.rate = mean >= limit * (stays ? AT_THE_LIMIT.keepingUp : AT_THE_LIMIT.otherwise) ? limit : mean;
+    governor.congested = odds.congested;
+    governor.beginInterval(now);
+    gate.setLimits(gate.limits, now);
+    if (odds.cut > 0.5) noteMoment(this.meter.cutAt, now);
+    return true;
   }
 }

@@ -50,6 +50,11 @@ export class Slots {
     return Math.max(0, Math.min(capacity.per, this.counted.firstEnd - (step.from + step.to) / 2));
   }
 
+  /** How long a request keeps its slot. */
+  get holdSeconds(): number {
+    return (this.window ?? this.handler.running).mean;
+  }
+
   get maxWait(): number {
     return this.capacity.kind === 'autoscaled' ? this.capacity.maxWait : UNLIMITED;
   }

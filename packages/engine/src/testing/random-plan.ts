@@ -145,7 +145,7 @@ class PlanDrawer {
           ...common,
           tasks,
           rate: rate * this.scale(1, 5),
-          dueAt: this.chance(0.3) ? duration / 5 : undefined,
+          dueAt: this.chance(0.3) && !common.scheduleDelay ? duration / 5 : undefined,
         },
         { kind: 'bursts', ...common, tasks: Math.ceil((rate * every) / 2), every, until },
         { kind: 'trace', ...common, points, until },
