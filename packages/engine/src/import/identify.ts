@@ -1,6 +1,7 @@
+import { parseDuration } from '../base/duration.ts';
 import { InputError } from '../base/problem.ts';
 import { queueId } from '../plan/fields.ts';
-import { type Draft, splitResourceName, statedText } from './draft.ts';
+import { type Draft, type Stated, splitResourceName, statedText } from './draft.ts';
 import { listed, type Reading } from './reading.ts';
 import { Unknown } from './unknown.ts';
 
@@ -31,16 +32,23 @@ function mayBeSame(a: Draft, b: Draft): boolean {
   });
 }
 
-const agree = (a: Draft, b: Draft): boolean =>
-  a.from === b.from &&
-  JSON.stringify(a.headers) === JSON.stringify(b.headers) &&
-  a.fields.size === b.fields.size &&
-  [...a.fields].every(([field, { value }]) => b.fields.get(field)?.value === value);
+/** `40.0` is `40`, and `0.500s` is `0.5s`. */
+const meaning = (stated: Stated | undefined): unknown =>
+  typeof stated?.value === 'string'
+    ? (parseDuration(stated.value) ?? stated.value.replace(/^unlimited$/, '-1'))
+    : stated?.value;
+
+/** Whether all that `part` states is in `whole` too. */
+const isWithin = (part: Draft, whole: Draft): boolean =>
+  (part.partial === true ||
+    (part.fields.size === whole.fields.size && JSON.stringify(part.headers) === JSON.stringify(whole.headers))) &&
+  [...part.fields].every(([field, stated]) => meaning(whole.fields.get(field)) === meaning(stated));
 
 /** One draft for two sightings of a queue, where they do not compete. */
 function combined(earlier: Draft, later: Draft, id: string, reading: Reading): Draft | undefined {
   if (!mayBeSame(earlier, later)) return undefined;
-  if (agree(earlier, later)) return earlier;
+  if (isWithin(later, earlier)) return earlier;
+  if (isWithin(earlier, later)) return later;
   const oneTranscript = earlier.from === 'api' && later.from === 'api' && earlier.place.file === later.place.file;
   if (!oneTranscript) return undefined;
   if (!earlier.partial && !later.partial)

@@ -39,11 +39,14 @@ export function cleanFile({ name, text }: ImportFile): ImportFile {
   return { name: name.replaceAll('\\', '/'), text: (fenced ? fencedLines(lines) : lines).join('\n') };
 }
 
-/** Blanks prompts, and the title or chatter above the first line that belongs to the document. */
+/** Takes away prompts, a margin, and the title or chatter above the first line that belongs to the document. */
 export function documentText(text: string, firstLine: RegExp): string {
   const lines = text.split('\n');
   const first = lines.findIndex((line) => firstLine.test(line));
-  return lines.map((line, i) => (i < first || PROMPT.test(line) ? '' : line)).join('\n');
+  const margin = indentOf(lines[first] ?? '');
+  return lines
+    .map((line, i) => (i < first || PROMPT.test(line) ? '' : line.slice(Math.min(margin, indentOf(line)))))
+    .join('\n');
 }
 
 /** Finds the line, counted from 1, of an offset. */

@@ -10,6 +10,9 @@ export interface Tree {
   value: string | Unknown | null | Tree[] | Map<string, Tree>;
 }
 
+/** What keeping one YAML node costs, in steps. Aliases can multiply nodes far beyond the size of the text. */
+const NODE_STEPS = 7;
+
 export const childAt = (tree: Tree | undefined, ...keys: string[]): Tree | undefined =>
   keys.reduce((node, key) => (node?.value instanceof Map ? node.value.get(key) : undefined), tree);
 
@@ -62,6 +65,7 @@ function treeOfDocument(document: Document, placeAt: (offset: number) => Place, 
     isNode(node) && node.range ? placeAt(node.range[0]) : otherwise;
   const convert = (node: unknown, place: Place): Tree =>
     reading.nested(place, () => {
+      reading.spend(NODE_STEPS, place);
       if (isAlias(node)) {
         if (targets.get(node)) return convert(targets.get(node), place);
         throw new InputError({ ...place, message: `*${node.source} has no anchor above it. Paste the whole file.` });

@@ -1,4 +1,4 @@
-import { parse as parseYaml } from 'yaml';
+import { parse as parseYaml, type Tags } from 'yaml';
 import { joinPath } from '../paths.ts';
 import { DIRECTIVE, formatDirective } from '../printf.ts';
 import type { Reading } from '../reading.ts';
@@ -137,7 +137,10 @@ function product(args: Value[], { reading, place }: Call): Value {
 
 function decodeYaml(text: string): unknown {
   try {
-    return parseYaml(text, { merge: true, logLevel: 'error', version: '1.1' });
+    // Terraform takes YAML 1.1's yes and no, but not its clock times and dates.
+    const customTags = (tags: Tags): Tags =>
+      tags.filter((tag) => typeof tag === 'string' || !(tag.format === 'TIME' || tag.tag.endsWith('timestamp')));
+    return parseYaml(text, { merge: true, logLevel: 'error', version: '1.1', customTags });
   } catch {
     return fail('the text is not valid YAML');
   }

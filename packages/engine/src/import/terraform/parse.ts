@@ -230,7 +230,16 @@ function firstFault(root: Node): Node {
   return node;
 }
 
-export function parseHcl(text: string, file: string, parser: Parser, reading: Reading): Body {
+/** The grammar reads 1.0e3 but not 1e3. */
+function withDecimalPoints(root: Node, text: string): string {
+  const cuts = root
+    .descendantsOfType('numeric_lit')
+    .filter((node) => /^\d+$/.test(node.text) && /^e[+-]?\d/i.test(text.slice(node.endIndex, node.endIndex + 3)))
+    .map(({ endIndex }) => endIndex);
+  return [0, ...cuts].map((from, i) => text.slice(from, cuts[i])).join('.0');
+}
+
+export function parseHcl(text: string, file: string, parser: Parser, reading: Reading, retries = 3): Body {
   let reports = 1000 + text.length * PROGRESS_REPORTS_PER_CHARACTER;
   const source = `${text}\n`;
   parser.reset();
@@ -240,6 +249,8 @@ export function parseHcl(text: string, file: string, parser: Parser, reading: Re
   try {
     const converter = new Converter(source, file, reading);
     if (!tree.rootNode.hasError) return converter.body(childrenNamed(tree.rootNode, 'body')[0]);
+    const respelled = retries ? withDecimalPoints(tree.rootNode, text) : text;
+    if (respelled !== text) return parseHcl(respelled, file, parser, reading, retries - 1);
     const fault = firstFault(tree.rootNode);
     const what = fault.isMissing
       ? 'something is not closed'
