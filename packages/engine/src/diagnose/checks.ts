@@ -114,6 +114,7 @@ function congestion(subject: Subject, { failures, cutAgo, trend }: Reading): Fin
   }
   if (failures && trend === 'falling' && slowsQueue(failures, INTERVALS_A_MINUTE))
     return fits(`${describeFailures(failures)}, and the rate fell as they did.`);
+  if (failures && cutAgo === 0) return fits(`Errors cut the rate earlier, and still ${describeFailures(failures)}.`);
   if (cutAgo !== undefined)
     return fits(`Errors cut the rate ${formatDuration(cutAgo)} earlier, and it has not climbed back yet.`);
   if (!failures) return undecided('The share of attempts that fail is not known.');

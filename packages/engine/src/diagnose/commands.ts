@@ -2,7 +2,7 @@ import { quote } from 'shlex';
 import { formatNumber, formatRate } from '../base/format.ts';
 import { onEveryQueue, type QueueSet } from '../export/commands/queue-commands.ts';
 import { flag, locationFlag, placeholder, projectFlags, wrap } from '../export/commands/shell.ts';
-import { QUEUE_RESOURCE } from '../formulas/index.ts';
+import { queueFilter } from '../export/formats/alert-policy.ts';
 import type { Subject } from './reading.ts';
 
 /** Enough to see an incident begin, and short enough for one page of results. */
@@ -72,11 +72,7 @@ const FETCH_FROM = `$(date -u -d '-${HOURS_FETCHED} hours' +%FT%TZ 2>/dev/null |
 
 /** gcloud has no command that lists time series, so this calls the API. */
 export function metricCommand(subject: Subject, metric: string, file: string): string {
-  const filter = [
-    `metric.type="${metric}"`,
-    `resource.type="${QUEUE_RESOURCE}"`,
-    `resource.labels.queue_id="${subject.name}"`,
-  ].join(' AND ');
+  const filter = `metric.type="${metric}" AND ${queueFilter(queueSetOf(subject))}`;
   return wrap([
     `curl -sSG "https://monitoring.googleapis.com/v3/projects/${pathPart(subject.project, 'PROJECT')}/timeSeries"`,
     AUTHORIZED,

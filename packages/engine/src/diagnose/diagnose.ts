@@ -3,7 +3,7 @@ import { optionalSeconds } from '../plan/settings.ts';
 import { alertsFor } from './alerts.ts';
 import { CAUSE_NAMES } from './cause-names.ts';
 import { type Weighing, weigh } from './checks.ts';
-import { evidenceOf, telemetryNotes } from './evidence.ts';
+import { evidenceOf, lacksSuccesses, telemetryNotes } from './evidence.ts';
 import { confirmation, fetchSteps } from './follow-up.ts';
 import { ceilingOf, focusOf, historyOf, type Moment, spansOf } from './history.ts';
 import { readingsOf } from './minutes.ts';
@@ -103,8 +103,9 @@ export function diagnose(request: DiagnoseRequest, onProgress?: (done: number) =
   const reading = withTyped(past?.reading ?? {}, observed, subject.platform);
   const weighing = weigh(past?.over ? { ...subject, paused: false } : subject, reading);
   const { cause, checks } = weighing;
+  const incomplete = telemetry && (telemetry.pagesMissing || lacksSuccesses(telemetry));
   // A pause that is only inferred from a stall could also be a fault of the service.
-  const doubted = telemetry?.pagesMissing || (cause === 'paused' && !subject.paused);
+  const doubted = incomplete || (cause === 'paused' && !subject.paused);
   const certain = cause !== 'unknown' && !doubted && checks.slice(1).every(({ status }) => status === 'ruled-out');
   const at = past && past.start + past.focus * MINUTE;
   const goal = { drainIn: optionalSeconds(request.drainIn) ?? DEFAULT_DRAIN_SECONDS, targetLimit };

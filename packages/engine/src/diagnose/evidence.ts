@@ -5,7 +5,7 @@ import { describeFailures } from './checks.ts';
 import { sourcesOf } from './minutes.ts';
 import type { Reading, Subject } from './reading.ts';
 import type { DiagnoseRequest, Diagnosis, Observed } from './schema.ts';
-import { formatUtc, MINUTE } from './telemetry.ts';
+import { ANY_STATUS, formatUtc, MINUTE } from './telemetry.ts';
 import type { Telemetry } from './telemetry-schema.ts';
 
 /** The numbers that the diagnosis rests on, each with where it came from. */
@@ -40,6 +40,11 @@ export function evidenceOf(request: DiagnoseRequest, subject: Subject, reading: 
   ];
 }
 
+/** A metric with failures and never a success is as likely to be a filtered export as an outage. */
+export const lacksSuccesses = ({ minutes }: Telemetry): boolean =>
+  minutes.some(({ attempts }) => attempts) &&
+  !minutes.some(({ attempts }) => attempts && ('OK' in attempts || ANY_STATUS in attempts));
+
 /** What limits the telemetry's worth, beyond what its readers noted. */
 export function telemetryNotes(telemetry: Telemetry, subject: Subject, readings: Reading[]): Problem[] {
   const { attempts, failuresOnly } = sourcesOf(telemetry, subject);
@@ -49,6 +54,8 @@ export function telemetryNotes(telemetry: Telemetry, subject: Subject, readings:
   const gaps = inner.filter((known) => !known).length;
   const firstGap = (telemetry.minutes[0]?.at ?? 0) + rated.indexOf(false, rated.indexOf(true)) * MINUTE;
   const messages = [
+    lacksSuccesses(telemetry) &&
+      'The metric has no OK series. If the export was filtered to failures, this diagnosis is wrong: export every response_code.',
     failuresOnly &&
       'The log holds failures only, as a filter on status!="OK" leaves it, so it shows neither the rate nor the share that fails.',
     attempts === 'log' &&

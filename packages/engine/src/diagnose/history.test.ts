@@ -38,6 +38,11 @@ describe('minutes', () => {
     expect(() => fromMinutes(minutes, { at: EPOCH - 60 })).toThrow(/data runs from 2026-03-14 03:00/);
   });
 
+  test('a metric with no OK series may have been filtered, so nothing is certain', () => {
+    const { certain, notes } = fromMinutes(times(5, { ...flatOut, attempts: { UNAVAILABLE: 2 } }));
+    expect([certain, notes[0].message]).toEqual([false, expect.stringContaining('no OK series')]);
+  });
+
   test('a depth at its cap is a floor', () => {
     const { evidence, notes } = fromMinutes(times(4, { ...flatOut, depth: 1_000_000 }));
     expect(evidence.find(({ label }) => label === 'Depth').value).toBe('1,000,000 tasks or more');

@@ -74,9 +74,14 @@ function addContext(subject: Subject, readings: Reading[], whole: boolean[]): vo
     else if (whole[i] && since !== 'climbing') reading.trend = since;
     const recovered = (reading.dispatchRate ?? 0) >= THRESHOLDS.atRateLimit * ceilingOf(subject, reading);
     const expired = cutAt !== undefined && (i - cutAt) * MINUTE > longestRamp(subject, reading.latency);
-    if (slowsQueue(reading.failures, since === 'climbing' ? 1 : INTERVALS_A_MINUTE) && !recovered) cutAt = i;
+    const cuts = slowsQueue(reading.failures, since === 'falling' ? INTERVALS_A_MINUTE : 1);
+    // Once cut, a queue meets the target's limit only briefly, so even a few refusals show that it is still held there.
+    const stillRefused = cutAt !== undefined && Boolean(reading.failures?.overload);
+    if ((cuts || stillRefused) && !recovered) cutAt = i;
     else if (recovered || expired) cutAt = undefined;
-    if (cutAt !== undefined && cutAt < i) reading.cutAgo = (i - cutAt) * MINUTE;
+    // A queue that is recovering climbs, so one that stays level without errors is held by something else.
+    if (reading.trend === 'level' && !reading.failures?.overload && !cuts) cutAt = undefined;
+    if (cutAt !== undefined && (cutAt < i || stillRefused)) reading.cutAgo = (i - cutAt) * MINUTE;
   }
 }
 
@@ -145,11 +150,13 @@ export function focusOf(moments: Moment[], asked?: number): Focus {
   const end = decided >= 0 && decided >= lastMeasured - 1 ? Math.min(decided, lastMeasured) : lastMeasured;
   const focusAt = (index: number): Focus => {
     const { cause = 'unknown', borrowed } = moments[index] ?? {};
+    const endsIt = (later: Moment): boolean =>
+      later.cause !== 'unknown' || (cause === 'paused' && Boolean(later.reading.dispatchRate));
     const own = borrowed && moments[index - 1]?.cause === cause ? ownLast(cause, index) : index;
     const next = borrowed && own === index && moments[index + 1]?.cause === cause ? index + 1 : own;
     return {
       index: next < 0 ? index : next,
-      over: moments.slice(index, end + 1).some((later) => later.cause !== cause),
+      over: moments.slice(index, lastMeasured + 1).some((later) => later.cause !== cause && endsIt(later)),
     };
   };
   if (asked !== undefined) return focusAt(asked);

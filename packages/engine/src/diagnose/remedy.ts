@@ -64,7 +64,7 @@ const relieveTarget: Remedies = (subject, reading, { targetLimit }) => {
   const healthy = { ...reading, failures: undefined };
   const recovery = (when: string): DrainEstimate | undefined =>
     drainOnRamp(when, healthy, dispatchRate, ceilingOf(subject, reading));
-  if (!failures || (reading.cutAgo !== undefined && !isRefusing(reading) && !slowsQueue(failures)))
+  if (!failures || (reading.cutAgo && !isRefusing(reading) && !slowsQueue(failures)))
     return {
       fix: fix('The errors have stopped. Wait: the rate climbs back by itself.'),
       drain: recovery('If they stay away'),

@@ -18,7 +18,7 @@ export function FilesPanel({ query }: Pick<TelemetryState, 'query'>): ReactEleme
   const csvValues = useCase((state) => state.csvValues);
   const asksAboutCsv = csvValues !== undefined || query.error?.message.includes('--csv-values');
   return (
-    <Panel title="Or what you exported" note="Read in your browser. Only totals by the minute are sent.">
+    <Panel title="Exported data" note="Read in your browser. Only totals by the minute are sent.">
       <div className="stack">
         <FileDrop label="Add metrics or logs" hint="JSON, JSON Lines, YAML or CSV" onFiles={addFiles} />
         {files.length > 0 && (

@@ -68,8 +68,8 @@ export default function DiagnoseTab(): ReactElement {
         <div className="stack">
           <QueuePanel {...state} />
           <ObservedPanel />
-          <FilesPanel query={telemetry.query} />
           <GoalPanel />
+          <FilesPanel query={telemetry.query} />
         </div>
         <div className="stack">
           {state.config ? (

@@ -8,7 +8,7 @@ export interface Row {
   cells: string[];
 }
 
-/** A column of values, and the column of times to its left. */
+/** A column of values, and the column of times that goes with it. */
 export interface Column {
   index: number;
   timeIndex: number;
@@ -50,14 +50,27 @@ function headingOf(head: Row[], index: number, timeIndex: number): { labels: Col
   return { labels, words: words.join(' ') };
 }
 
-function measureOfLabels(labels: Column['labels'], scope: Scope): Measure {
+function measureOfLabels(labels: Column['labels'], index: number, scope: Scope): Measure {
   if (labels.api_method) return 'created';
   if (!labels.response_code)
     throw new InputError(
-      'Nothing says which metric this is. Add a first row of queue/depth, queue/task_attempt_count, queue/task_attempt_delays or api/request_count, or put that in the name of the file.',
+      `Nothing says which metric column ${index + 1} is. Add a first row of queue/depth, queue/task_attempt_count, queue/task_attempt_delays or api/request_count, or put that in the name of the file.`,
     );
   scope.note('It names no metric, and was read as queue/task_attempt_count since it is grouped by response_code.');
   return 'attempts';
+}
+
+/** False for an empty column or one of remarks. */
+function holdsValues(index: number, head: Row[], body: Row[], scope: Scope): boolean {
+  const label = labelName(head.at(-1)?.cells[index]);
+  if (label)
+    throw new InputError(
+      `Column ${index + 1} gives ${label} row by row. Give each series a column of its own, as Metrics Explorer's download does, or export JSON.`,
+    );
+  const filled = body.map(({ cells }) => cells[index]).filter(Boolean);
+  if (filled.some((text) => /\p{N}/u.test(text ?? ''))) return true;
+  if (filled.length) scope.note(`Left out column ${index + 1}, which holds no numbers.`);
+  return false;
 }
 
 /** Works out what each column holds: from its heading, else a title row, else the file's name, else its labels. */
@@ -73,11 +86,13 @@ export function columnsOf(head: Row[], body: Row[], scope: Scope): Column[] {
     });
   const title = head.map(({ cells }) => (cells.filter(Boolean).length === 1 ? cells.join(' ') : '')).join(' ');
   const columns = new Map<string, Column>();
-  let timeIndex = -1;
+  const holdsTimes = Array.from({ length: width }, (_, index) =>
+    looksLikeTime(body.find(({ cells }) => cells[index])?.cells[index] ?? ''),
+  );
+  let timeIndex = holdsTimes.indexOf(true);
   for (let index = 0; index < width; index++) {
-    const sample = body.find(({ cells }) => cells[index])?.cells[index];
-    if (sample && looksLikeTime(sample)) timeIndex = index;
-    if (!sample || timeIndex === index || timeIndex < 0) continue;
+    if (holdsTimes[index]) timeIndex = index;
+    if (holdsTimes[index] || !holdsValues(index, head, body, scope)) continue;
     const { labels, words } = headingOf(head, index, timeIndex);
     const foreign = FOREIGN_METRIC.exec(words) ?? (measureIn(words) ? null : FOREIGN_METRIC.exec(title));
     if (foreign) {
@@ -88,7 +103,7 @@ export function columnsOf(head: Row[], body: Row[], scope: Scope): Column[] {
       measureIn(words) ??
       measureIn(title) ??
       measureIn(scope.file.replace(/.*[\\/]/, '')) ??
-      measureOfLabels(labels, scope);
+      measureOfLabels(labels, index, scope);
     const key = JSON.stringify([measure, labels]);
     const twin = columns.get(key);
     if (twin)

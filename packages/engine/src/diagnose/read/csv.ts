@@ -25,7 +25,7 @@ const rowsOf = (text: string, delimiter: string, preview = 0): Row[] =>
     .data.map((cells, i) => ({ line: i + 1, cells: cells.map((cell) => cell.trim()) }))
     .filter(({ cells }) => cells.some(Boolean) && !cells[0]?.startsWith('#'));
 
-const isData = ({ cells }: Row): boolean => cells.length > 1 && cells.slice(0, 3).some(looksLikeTime);
+const isData = ({ cells }: Row): boolean => cells.length > 1 && cells.some(looksLikeTime);
 
 /** The one that gives the most rows with a time in a cell of its own. Papa's own guess is misled by title rows. */
 export function delimiterOf(text: string): string | undefined {

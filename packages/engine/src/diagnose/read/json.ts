@@ -76,7 +76,10 @@ export class JsonFormat implements Format {
       const place = { line: line + read.filter((byte) => byte === NEWLINE).length };
       if (error instanceof InputError) throw placed(error, place);
       if (!(error instanceof Error) || error instanceof TypeError) throw error;
-      throw new InputError({ ...place, message: notJson(error.message.replace(/ (at position|in state).*/s, '')) });
+      throw new InputError({
+        ...place,
+        message: notJson(error.message.replace(/ (at (chunk )?position|in state).*/s, '')),
+      });
     }
     this.bytesFed += bytes.length;
     if (this.bytesFed - this.lastRecord > DIAGNOSE_LIMITS.jsonRecordChars)

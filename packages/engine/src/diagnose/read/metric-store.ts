@@ -75,7 +75,10 @@ export class MetricStore {
     }
     const grouped = [...wholes.values()].some(({ status }) => status && status !== ANY_STATUS);
     for (const { measure, status, values } of wholes.values()) {
-      if (grouped && status === ANY_STATUS) continue;
+      if (grouped && status === ANY_STATUS) {
+        this.scope.noteOfAll('Attempts with no response_code were left out, as a total of those that have one.');
+        continue;
+      }
       for (const [at, value] of values) {
         const minute = minuteAt(at);
         if (measure === 'attempts') minute.attempts = { ...minute.attempts, [status]: rounded(value) };

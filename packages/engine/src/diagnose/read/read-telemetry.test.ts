@@ -106,6 +106,8 @@ describe('CSV', () => {
 
   test.each([
     ['as downloaded', csv],
+    ['with its columns reversed', csv.replace(/.+/g, (row) => row.split(',').reverse().join())],
+    ['with a column of remarks', csv.replace(/$/gm, ',checked')],
     ['with semicolons and decimal commas', csv.replaceAll(',', ';').replaceAll('.5', ',5')],
     [
       'with tabs, a title and empty rows',
@@ -140,7 +142,8 @@ describe('CSV', () => {
     [depth('2026-03-14 03:01;5', '2026-02-30 03:02;5'), /line 4: .* is not a date/],
     [depth('2026-03-14 03:01;5', '2026-03-14 03:01;6'), /line 4: This time already has another value/],
     [csv.replaceAll('.5', ',5'), /more cells than the headings/],
-    ['time,value\n2026-03-14 03:01,5', /Nothing says which metric this is/],
+    ['Queue depth\ntime,queue_id,value\n2026-03-14 03:01,mail,5', /gives queue_id row by row/],
+    ['time,value\n2026-03-14 03:01,5', /Nothing says which metric column 2 is/],
   ])('an unclear file is refused: %#', async (text, message) => {
     await expect(read(text)).rejects.toThrow(message);
   });

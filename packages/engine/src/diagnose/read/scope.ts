@@ -56,6 +56,10 @@ export class Scope {
     this.said.set(`${this.file}\n${message}`, { file: this.file, message });
   }
 
+  noteOfAll(message: string): void {
+    this.said.set(message, { message });
+  }
+
   admits(origin: Origin): boolean {
     const { queue, project, location } = origin;
     if (queue && queue !== this.options.queue) {
