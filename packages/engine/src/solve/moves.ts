@@ -228,6 +228,7 @@ function roundDuration(least: number): number {
 /** Lengthens the run until it shows the peak held, every batch created, and any shrinking backlog gone. */
 const lengthenRun: Move = (strategy, trial, { peakAt }) => {
   const { model, runs } = trial;
+  if (fails(trial, 'ramp-queue', 'ramp-target')) return false;
   const needs = runs.flatMap(({ recording }) =>
     recording.queues.map(({ measured, history }, queue) => {
       const tail = (series: number[]): number => sum(series.slice(-5)) / Math.min(5, series.length);

@@ -22,7 +22,7 @@ type Ladder = Remedy[];
 
 /** Each remedy costs a search of its own, so they stop at this many simulations in all. */
 const MOST_SIMULATIONS = 130;
-const MARGINS = [1, 1.03, 1.1, 1.3, 2];
+const MARGINS = [1, 1.03, 1.1, 1.3, 2, 4];
 
 function capacityField(capacity: Capacity): { key: string; has: number; unit: string } | undefined {
   if (capacity.kind === 'concurrency') return { key: 'limit', has: capacity.limit, unit: 'slots' };

@@ -13,7 +13,7 @@ const timing = z.object({
   at: z.number().describe("Under the typical profile, or with throttling off if that is the plan's."),
   earliest: z.number(),
   latest: z.number().describe('With earliest: the range over the profiles.'),
-  soonestPossible: z.number().describe('What capacity and 500/50/5 allow, with no cold ramp and no rounding.'),
+  soonestPossible: z.number().describe("What capacity, 500/50/5 and that profile's cold ramp allow, with no rounding."),
 });
 
 const remedy = z.object({

@@ -59,7 +59,8 @@ describe('a paused backlog', () => {
       );
       const best = soonest(backlog, limit / latency);
       expect(result.finishedAt / best).toBeLessThan(within);
-      expect(timing.soonestPossible / best).toBeCloseTo(1, 2);
+      expect(timing.soonestPossible / best).toBeGreaterThan(0.995);
+      if (profile === 'off') expect(timing.soonestPossible / best).toBeLessThan(1.005);
       expect(plan.targets[0]).toMatchObject(target);
       const rates = ratesOf(plan);
       for (const [i, rate] of rates.slice(1, -1).entries()) expect(rate).toBeLessThanOrEqual(rates[i] * 1.5 + 1e-9);

@@ -21,7 +21,7 @@ export function solve(plan: Plan, { onProgress }: { onProgress?: (done: number) 
   return {
     plan: parsePlan(solved.candidate.plan),
     changes: solved.candidate.changes,
-    timing: timingOf(solved),
+    timing: timingOf(plan, solved),
     simulations: trials.simulations,
   };
 }

@@ -1,9 +1,13 @@
 import { steppedDrain } from '../formulas/drain.ts';
 import { safeQuotaRate } from '../formulas/quota.ts';
-import { rampSchedule } from '../formulas/ramp.ts';
+import { type RampStep, rampSchedule } from '../formulas/ramp.ts';
 import { throughputOf } from '../formulas/sizing.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
+import { governorConstants } from '../model/resolve.ts';
+import type { Plan } from '../plan/schema.ts';
+import { grownRate } from '../policy/governor.ts';
+import type { GovernorConstants } from '../policy/profiles.ts';
 import { RAMP_RULE, rampCeiling } from '../policy/ramp-rule.ts';
 import { keptBurst, rateOf } from './allowance.ts';
 import { demandsOf, entry, Snapshot, sum } from './load.ts';
@@ -15,6 +19,9 @@ const SERVICE_MAXIMUM = {
   maxDispatchesPerSecond: SERVICE_LIMITS.dispatchesPerSecond,
   maxConcurrentDispatches: SERVICE_LIMITS.concurrentDispatches,
 };
+
+/** Past this, a ramp slowed by the user's own assumptions is taken as complete, which keeps the bound a bound. */
+const MOST_INTERVALS = 2000;
 
 /** What is left for a queue entry from some moment on, in attempts. */
 type Outstanding = { from: number; work: number; arriving: number };
@@ -41,12 +48,37 @@ function usableRate(model: Model, when: Snapshot, target: number): number {
   return safe ? safe.rate * only.count * callsPerTask : rateOf(when, target);
 }
 
+/** The highest rates that both 500/50/5 and the cold ramp of `queues` queues allow. With no constants they are warm. */
+function fastestClimb(
+  capacity: number,
+  before: number,
+  constants: GovernorConstants | null,
+  queues: number,
+): RampStep[] {
+  if (!constants || !queues) return rampSchedule(capacity, rampCeiling(before));
+  const { interval, startRate } = constants;
+  const lag = Math.floor(RAMP_RULE.everySeconds / interval);
+  const steps: RampStep[] = [];
+  for (
+    let enforced = startRate;
+    (steps.at(-1)?.rate ?? 0) < capacity && steps.length < MOST_INTERVALS;
+    enforced = grownRate(constants, enforced)
+  ) {
+    const allowed = rampCeiling(steps[steps.length - lag]?.rate ?? before);
+    steps.push({ at: steps.length * interval, rate: Math.min(capacity, allowed, enforced * queues) });
+  }
+  return [...steps, { at: steps.length * interval, rate: capacity }];
+}
+
 /** Each queue and target on its own, climbing by 500/50/5 to its full capacity: no plan can beat the slowest. */
 export function boundsOf(model: Model, outstanding: Outstanding[]): Bound[] {
   const snapshots = [
     ...new Set([0, ...model.changes.flatMap(({ kind, at }) => (kind === 'updateTarget' ? [at] : []))]),
   ].map((at) => new Snapshot(model, at));
   const last = new Snapshot(model, model.duration);
+  const constants = governorConstants(model.plan, model.plan.assumptions?.profile === 'off' ? 'off' : 'typical');
+  const resumes = (queue: number, at: number): boolean =>
+    model.changes.some((change) => change.kind === 'resume' && change.queue === queue && change.at === at);
   const queueCapacity = (queue: number): number =>
     entry(model.queues, queue).count *
     Math.max(
@@ -60,7 +92,14 @@ export function boundsOf(model: Model, outstanding: Outstanding[]): Bound[] {
     const from = Math.min(
       ...outstanding.map((left, queue) => (weights[queue] && left.work ? left.from : model.duration)),
     );
-    const steps = rampSchedule(capacity, rampCeiling(from <= 2 * RAMP_RULE.everySeconds ? before : 0));
+    const cold = model.queues.every(({ start }, queue) => !weights[queue] || start !== 'warm' || resumes(queue, from));
+    const queues = total((queue) => entry(model.queues, queue).count);
+    const steps = fastestClimb(
+      capacity,
+      from <= 2 * RAMP_RULE.everySeconds ? before : 0,
+      cold ? constants : null,
+      queues,
+    );
     return {
       kind,
       index,
@@ -114,7 +153,7 @@ function sinceResume({ trial: { model, runs } }: Attempt): Outstanding[] {
 }
 
 /** How soon a solved plan gets where it is going, beside the soonest that any plan could. */
-export function timingOf(solved: Attempt): Timing | null {
+export function timingOf(original: Plan, solved: Attempt): Timing | null {
   const { model, runs } = solved.trial;
   const { peakAt } = solved.candidate;
   const over = (milestone: Timing['milestone'], times: (number | null)[], bounds: number[]): Timing | undefined => {
@@ -149,7 +188,7 @@ export function timingOf(solved: Attempt): Timing | null {
           runs.map(({ result }) => result.finishedAt),
           [...soonest(wholeRun(model)), ...lastDue],
         )) ??
-    over('full-traffic', [peakAt], peaks) ??
+    (original.traffic?.some(({ kind }) => kind === 'trace') ? undefined : over('full-traffic', [peakAt], peaks)) ??
     over(
       'caught-up',
       runs.map(({ result }) => result.drainedAt),

@@ -45,9 +45,9 @@ class Room {
     const others = (from: number): number =>
       sum(this.others.map((curve) => curve.mean(from, from + MINUTE))) +
       (this.before * Math.min(MINUTE, Math.max(0, -from))) / MINUTE;
-    const carried = Math.max(
-      ...minutes(at - 2 * EVERY, 6).map((from) => others(from) + this.own.mean(from, from + MINUTE)),
-    );
+    const history = minutes(at - 2 * EVERY, 10).map((from) => others(from) + this.own.mean(from, from + MINUTE));
+    // An earlier peak may leave the rule's window while the step lasts.
+    const carried = Math.min(...[0, 1, 2, 3, 4].map((minute) => Math.max(...history.slice(minute, minute + 6))));
     return tidy(rampCeiling(carried) - Math.max(...minutes(at, 5).map(others)));
   }
 
