@@ -290,6 +290,18 @@ const CASES = [
     FIXED,
   ],
   ['poison-cost', '1% at the defaults', { duration: 60, queue: { backlog: 1 }, target: { poisonRate: 0.01 } }, FIXED],
+  [
+    'outage-outlasts-retries',
+    'tasks spared by throttling alone',
+    {
+      duration: '1h',
+      profile: 'typical',
+      queue: { retryConfig: { maxAttempts: 10 } },
+      traffic: [steady(200)],
+      events: [trouble(60, 1860, { errorRate: 1 })],
+    },
+    FIXED,
+  ],
   ['retry-storm', 'an outage', { duration: 600, traffic: [steady(30)], events: [trouble(60, 180, { errorRate: 1 })] }],
   [
     'lasting-overload',

@@ -14,6 +14,7 @@ import { cyclesOf } from './rules/enqueue-cycle.ts';
 import { interleavedTooFast } from './rules/interleaving.ts';
 import { tooFewQueues } from './rules/more-capacity.ts';
 import { objectivesMissed } from './rules/objectives.ts';
+import { outageOutlastsRetries } from './rules/outages.ts';
 import { lastingOverload, targetOverload } from './rules/overload.ts';
 import { producerTrouble } from './rules/producer.ts';
 import { requestQuota } from './rules/quotas.ts';
@@ -44,6 +45,7 @@ function findingsOf(run: Run): Finding[] {
   return inOrder([
     ...tasksDropped(run, outlooks),
     ...each(queues, producerTrouble),
+    ...each(queues, outageOutlastsRetries),
     ...each(targets, targetOverload),
     ...each(targets, lastingOverload),
     ...(complete ? runTooShort(run) : runIncomplete(run)),

@@ -1,3 +1,4 @@
+import { seconds } from '../base/duration.ts';
 import { formatCount, formatRate } from '../base/format.ts';
 import { safeQuotaRate, worstWindow } from '../formulas/quota.ts';
 import type { PlanEdit } from '../plan/edit.ts';
@@ -42,7 +43,7 @@ export function limitEdits(
       (update.set?.rateLimits?.[limit] !== undefined || update.clear?.includes(`rateLimits.${limit}`));
     const path = `${update ? `events[${event}].set` : queue.path}.rateLimits.${limit}`;
     const value = change(settings.rateLimits[limit]);
-    const restores = queue.states.some((other) => other.event === event && other.at < at);
+    const restores = update && at > seconds(update.at);
     if ((!update || (sets && !restores)) && value !== settings.rateLimits[limit]) edits.set(path, value);
   }
   const changed = [...edits].map(([path, value]) => ({ path, value }));

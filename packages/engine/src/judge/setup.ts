@@ -60,6 +60,11 @@ export function highest<Item>(items: readonly Item[], score: (item: Item) => num
   return best?.item;
 }
 
+export function firstOfEach<Item>(items: readonly Item[], key: (item: Item) => unknown): Item[] {
+  const seen = new Set<unknown>();
+  return items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
+}
+
 function subject<Settings>(list: string, index: number, id: string, settings: Settings): Subject<Settings> {
   return { index, id, name: `"${id}"`, path: `${list}[${index}]`, initial: settings, states: [{ at: 0, settings }] };
 }

@@ -1,22 +1,18 @@
-import { planDuration } from '../../base/duration.ts';
 import { formatCount, formatDuration, formatMoment, formatRate, formatShare } from '../../base/format.ts';
 import { LOG_CONDITIONS, METRICS } from '../../formulas/monitoring.ts';
-import { retryPolicyForGoal } from '../../formulas/retry-goal.ts';
 import { retryOutcome } from '../../formulas/retry-timeline.ts';
 import { SERVICE_LIMITS } from '../../limits.ts';
 import { DEFAULT_OBJECTIVES } from '../../plan/settings.ts';
-import { completeRetryConfig, type RetryConfig } from '../../policy/settings.ts';
 import type { Finding } from '../../result/schema.ts';
 import { oddsOf } from '../attempts.ts';
 import type { Outlook } from '../outlook.ts';
 import { countIn, type QueueRun, type Run, readAt, type Span } from '../run.ts';
-import { entry, highest, reachOf, settingsAt, sumOf, targetOf, varies } from '../setup.ts';
-import { during, type Fix, logsOf, sentences, tasks, whole } from '../wording.ts';
+import { highest, sumOf, targetOf } from '../setup.ts';
+import { during, logsOf, sentences, tasks, whole } from '../wording.ts';
+import { outagesOf, retryLonger, shortestPolicy } from './outages.ts';
 import { allowMoreTime, failsOnlyByTimeout, shortestTimeout } from './timeouts.ts';
 
 const RETENTION = SERVICE_LIMITS.retentionSeconds;
-/** A fix aims for less than this chance that even one task is dropped. */
-const ACCEPTED_RISK = 1e-4;
 
 /** Tasks left at the end of a run that can never succeed, by reason. */
 export interface Doomed {
@@ -48,75 +44,6 @@ export function doomedOf(run: Run, outlook: Outlook): Doomed {
     poison: Math.round(poison),
     failing,
     expiring: fate.loss > 0.5 ? 0 : Math.floor(Math.max(0, waiting - poison - failing - inTime)),
-  };
-}
-
-/** The settings of the tasks that give up soonest, which may be some traffic's own. */
-function shortestPolicy(queue: QueueRun, at: number): { config: RetryConfig; path: string } {
-  const { retryConfig } = settingsAt(queue, at);
-  const own = queue.sources.map((source) => ({
-    config: completeRetryConfig(source.retryConfig, retryConfig),
-    path: source.retryConfig ? `traffic[${source.traffic}]` : queue.path,
-  }));
-  const ofQueue = { config: retryConfig, path: queue.path };
-  if (own.every(({ path }) => path === queue.path)) return ofQueue;
-  return (
-    highest(queue.model.backlog ? [ofQueue, ...own] : own, ({ config }) => -retryOutcome(config).endsAt) ?? ofQueue
-  );
-}
-
-/** From the first to the last temporary change of a queue's targets: the outage that retries must outlive. */
-function outageOf(run: Run, queue: QueueRun, drops: Span): Span | undefined {
-  const changes = [...reachOf(run, queue, drops.from).keys()].flatMap((index) =>
-    entry(run.targets, index).states.slice(1),
-  );
-  const times = changes.map(({ at }) => at).sort((a, b) => a - b);
-  const [from, to] = [times[0], times.at(-1)];
-  return from !== undefined && to !== undefined && to > from && from <= drops.to ? { from, to } : undefined;
-}
-
-/** Enough attempts to outlive any outage, and then to make running out of them by chance most unlikely. */
-function retryLonger(
-  run: Run,
-  queue: QueueRun,
-  drops: Span,
-  policy: ReturnType<typeof shortestPolicy>,
-): Fix | undefined {
-  const { failure, poison } = oddsOf(run, queue, run.duration);
-  const { totals, droppedBy } = queue.measured;
-  const overridden = queue.sources.filter((source) => source.retryConfig).length;
-  const soleSetting = overridden === 0 || (queue.sources.length === 1 && !queue.model.backlog);
-  const refused = [...reachOf(run, queue, drops.from).keys()].some(
-    (index) => entry(run.targets, index).measured.rejected,
-  );
-  const updated = varies(queue, ({ retryConfig }) => retryConfig);
-  const outage = outageOf(run, queue, drops);
-  const explained = outage ? outage.to - outage.from < RETENTION / 4 : failure > 1e-6;
-  if (poison || failure > 0.9 || droppedBy.retention || !soleSetting || updated || !explained || (refused && !outage))
-    return undefined;
-  const spare = failure > 0 ? Math.ceil(Math.log(ACCEPTED_RISK / totals.created) / Math.log(failure)) : 1;
-  const path = `${policy.path}.retryConfig`;
-  if (!outage) {
-    const maxAttempts = Math.max(spare, policy.config.maxAttempts + 1);
-    return { label: `Allow ${maxAttempts} attempts`, edits: [{ path: `${path}.maxAttempts`, value: maxAttempts }] };
-  }
-  const goal = { outage: outage.to - outage.from, giveUpBy: 2 * (outage.to - outage.from) + 60 };
-  const { config, fewest, most } = retryPolicyForGoal(goal);
-  const maxAttempts = Math.max(most, fewest + spare, refused ? 100 : 0);
-  const { minBackoff, maxBackoff, maxDoublings } = config;
-  return {
-    label: `Retry for ${formatDuration(retryOutcome({ ...config, maxAttempts }).endsAt)}: ${maxAttempts} attempts, ${formatDuration(minBackoff)} to ${formatDuration(maxBackoff)} apart`,
-    edits: [
-      {
-        path,
-        value: {
-          maxAttempts,
-          minBackoff: planDuration(minBackoff),
-          maxBackoff: planDuration(maxBackoff),
-          maxDoublings,
-        },
-      },
-    ],
   };
 }
 
@@ -161,7 +88,7 @@ function explainFailures(run: Run, queue: QueueRun, drops: Span): Explanation {
       field: `${target.path}.poisonRate`,
     };
   }
-  const outage = outageOf(run, queue, drops);
+  const outage = outagesOf(run, queue).find(({ from, to }) => from <= drops.to && to >= drops.from - life.endsAt);
   const chance = `${formatShare(odds.failure)} of attempts fail, so ${formatShare(odds.failure ** life.totalAttempts)} of tasks fail them all`;
   const status = highest(Object.entries(queue.failedHistory), ([, series]) => readAt(run, series, at))?.[0];
   const cause = outage
@@ -179,7 +106,7 @@ function explainFailures(run: Run, queue: QueueRun, drops: Span): Explanation {
     advice: 'Cloud Tasks deletes them and has no dead-letter queue.',
     arithmetic: `${lasts}; ${cause}.`,
     field: hopeless ? target.path : `${policy.path}.retryConfig.maxAttempts`,
-    fix: retryLonger(run, queue, drops, policy),
+    fix: retryLonger(run, queue, policy),
   };
 }
 

@@ -1,9 +1,8 @@
 import { formatCount, formatDuration, formatMoment, formatNumber, formatRate, formatShare } from '../../base/format.ts';
 import { DEFAULT_OBJECTIVES } from '../../plan/settings.ts';
-import { meanLatency } from '../../policy/latency.ts';
+import { meanLatency, shareSlowerThan } from '../../policy/latency.ts';
 import { statusName, TOO_MANY_REQUESTS } from '../../policy/status.ts';
 import type { Finding } from '../../result/schema.ts';
-import { oddsOf } from '../attempts.ts';
 import { targetLimit } from '../ceilings.ts';
 import { fitQuota, fitSlots, widestLimits } from '../limit-edits.ts';
 import { countIn, peakIn, type QueueRun, type Run, readAt, type Span, type TargetRun } from '../run.ts';
@@ -24,7 +23,10 @@ function protect(run: Run, target: TargetRun, feeders: Feeder<QueueRun>[]): Fix 
   const { capacity } = target.initial;
   const capacities = target.states.map(({ settings }) => settings.capacity);
   // A handler that outlives its deadline holds a slot that the queue no longer counts.
-  const outlives = feeders.some(({ queue }) => target.states.some(({ at }) => oddsOf(run, queue, at).tooSlow > 0.001));
+  const deadline = Math.min(...feeders.map(({ queue }) => queue.initial.dispatchDeadline));
+  const outlives = target.states.some(
+    ({ settings }) => settings.timeout > deadline && shareSlowerThan(settings.latency, deadline) > 0.001,
+  );
   if ((outlives && capacity.kind !== 'quota') || routesChange(run)) return undefined;
   if (capacity.kind === 'quota') {
     // Requests that wait in a handler on the way leave it in bunches, whatever the queue's pace.

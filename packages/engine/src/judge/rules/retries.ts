@@ -6,7 +6,7 @@ import { completeRetryConfig, type RetryConfig } from '../../policy/settings.ts'
 import type { Finding } from '../../result/schema.ts';
 import { oddsOf } from '../attempts.ts';
 import { countIn, meanIn, type QueueRun, type Run, type Span, worstSpan } from '../run.ts';
-import { entry, type QueueSetup, type Setup, settingsAt, targetOf } from '../setup.ts';
+import { entry, firstOfEach, type QueueSetup, type Setup, settingsAt, targetOf } from '../setup.ts';
 import { confirmFailures, during, logsOf, sentences, whole, wholeRun } from '../wording.ts';
 
 /** Poison tasks are worth a warning once they add this share to the load. */
@@ -29,7 +29,7 @@ function policiesOf({ plan }: Setup, queue: QueueSetup): { path: string; config:
       : [],
   );
   const all = [{ path: queue.path, config: queue.initial.retryConfig, at: 0 }, ...updates, ...tasks];
-  return all.filter(({ path }, i) => all.findIndex((other) => other.path === path) === i);
+  return firstOfEach(all, ({ path }) => path);
 }
 
 /** With both limits set, a task is retried until both are met, so one of them says less than it seems to. */

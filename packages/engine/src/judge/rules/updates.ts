@@ -6,7 +6,7 @@ import type { QueueChange } from '../../model/model.ts';
 import type { PlanEvent, PlanQueueSettings } from '../../plan/schema.ts';
 import { derivedBurst } from '../../policy/settings.ts';
 import type { Finding } from '../../result/schema.ts';
-import { entry, type QueueSetup, type Setup } from '../setup.ts';
+import { entry, firstOfEach, type QueueSetup, type Setup } from '../setup.ts';
 import { confirmCreations, type Fix, logsOf, wholeRun } from '../wording.ts';
 
 type Update = Extract<PlanEvent, { kind: 'updateQueue' }>;
@@ -23,8 +23,7 @@ const changesRoute = ({ set, clear = [] }: Update): boolean =>
   set?.target !== undefined || overridesRoute(set) || clear.some((path) => /uriOverride|RoutingOverride/.test(path));
 
 /** An event that reaches several parts of a group is still one finding. */
-const oncePerField = (findings: Finding[]): Finding[] =>
-  findings.filter(({ field }, i) => findings.findIndex((other) => other.field === field) === i);
+const oncePerField = (findings: Finding[]): Finding[] => firstOfEach(findings, ({ field }) => field);
 
 function pauseAround(update: Update, { at, event }: QueueChange): Fix {
   const on = { queue: update.queue, ...(update.part && { part: update.part }) };
@@ -41,12 +40,15 @@ function pauseAround(update: Update, { at, event }: QueueChange): Fix {
 
 export function routingWithoutPause(setup: Setup, queue: QueueSetup): Finding[] {
   const paused = queue.model.lanes.map(() => queue.model.start === 'paused');
-  const findings = queue.changes.flatMap((change, i): Finding[] => {
+  const resumes = queue.model.lanes.map((): QueueChange[] => []);
+  for (const change of queue.changes.toReversed()) if (change.kind === 'resume') resumes[change.lane]?.push(change);
+  const findings = queue.changes.flatMap((change): Finding[] => {
     const { at, lane, kind } = change;
     if (kind === 'pause' || kind === 'resume' || kind === 'recreate') paused[lane] = kind === 'pause';
+    if (kind === 'resume') resumes[lane]?.pop();
     const update = eventOf(setup, change);
     if (update.kind !== 'updateQueue' || !changesRoute(update)) return [];
-    const resume = queue.changes.slice(i).find((later) => later.kind === 'resume' && later.lane === lane);
+    const resume = resumes[lane]?.at(-1);
     const early = resume && resume.at < at + ROUTE_DELAY - 1e-9 ? resume : undefined;
     if (paused[lane] && !early) return [];
     const simple = update.until === undefined && !early;

@@ -1,0 +1,151 @@
+import { planDuration } from '../../base/duration.ts';
+import { formatCount, formatDuration, formatMoment } from '../../base/format.ts';
+import { LOG_CONDITIONS, METRICS } from '../../formulas/monitoring.ts';
+import { retryPolicyForGoal } from '../../formulas/retry-goal.ts';
+import { type RetryOutcome, retryOutcome } from '../../formulas/retry-timeline.ts';
+import { SERVICE_LIMITS } from '../../limits.ts';
+import { DEFAULT_OBJECTIVES } from '../../plan/settings.ts';
+import { completeRetryConfig, type RetryConfig } from '../../policy/settings.ts';
+import type { Finding } from '../../result/schema.ts';
+import { oddsOf } from '../attempts.ts';
+import { widestLimits } from '../limit-edits.ts';
+import { countIn, type QueueRun, type Run, readAt, type Span, secondsUnder } from '../run.ts';
+import { entry, highest, reachOf, settingsAt, targetOf, varies } from '../setup.ts';
+import { type Fix, logsOf, tasks, whole } from '../wording.ts';
+
+/** A fix aims for less than this chance that even one task is dropped. */
+const ACCEPTED_RISK = 1e-4;
+
+/** A time in which an update of a target makes more of a queue's attempts fail than do at the end of the run. */
+export interface Outage extends Span {
+  /** The highest share of attempts that fail in it. */
+  failure: number;
+}
+
+export interface Policy {
+  config: RetryConfig;
+  /** The queue or the traffic that holds these settings. */
+  path: string;
+}
+
+/** The settings of the tasks that give up soonest, which may be some traffic's own. */
+export function shortestPolicy(queue: QueueRun, at: number): Policy {
+  const ofQueue = { config: settingsAt(queue, at).retryConfig, path: queue.path };
+  if (queue.sources.every(({ retryConfig }) => !retryConfig)) return ofQueue;
+  const own = queue.sources.map(({ retryConfig, traffic }) =>
+    retryConfig ? { config: completeRetryConfig(retryConfig, ofQueue.config), path: `traffic[${traffic}]` } : ofQueue,
+  );
+  return (
+    highest(queue.model.backlog ? [ofQueue, ...own] : own, ({ config }) => -retryOutcome(config).endsAt) ?? ofQueue
+  );
+}
+
+const reachedBy = (run: Run, queue: QueueRun): Run['targets'] =>
+  [...reachOf(run, queue, 0).keys()].map((index) => entry(run.targets, index));
+
+export function outagesOf(run: Run, queue: QueueRun): Outage[] {
+  const moments = [...new Set(reachedBy(run, queue).flatMap(({ states }) => states.map(({ at }) => at)))].sort(
+    (a, b) => a - b,
+  );
+  if (moments.length < 2) return [];
+  const usual = oddsOf(run, queue, run.duration).failure;
+  const outages: Outage[] = [];
+  for (const [i, from] of moments.slice(0, -1).entries()) {
+    const { failure } = oddsOf(run, queue, from);
+    if (failure <= usual + 1e-3) continue;
+    const to = entry(moments, i + 1);
+    const last = outages.at(-1);
+    if (last?.to === from) Object.assign(last, { to, failure: Math.max(failure, last.failure) });
+    else outages.push({ from, to, failure });
+  }
+  return outages;
+}
+
+/** Enough attempts to outlive every outage, and then to make running out of them by chance most unlikely. */
+export function retryLonger(run: Run, queue: QueueRun, policy: Policy): Fix | undefined {
+  const { failure, poison } = oddsOf(run, queue, run.duration);
+  const { totals, droppedBy } = queue.measured;
+  const shared =
+    queue.sources.some(({ retryConfig }) => retryConfig) && (queue.sources.length > 1 || queue.model.backlog);
+  const refused = reachedBy(run, queue).some(({ measured }) => measured.rejected > 0);
+  if (
+    poison ||
+    failure > 0.9 ||
+    droppedBy.retention ||
+    shared ||
+    refused ||
+    varies(queue, ({ retryConfig }) => retryConfig)
+  )
+    return undefined;
+  const spare = failure > 0 ? Math.ceil(Math.log(ACCEPTED_RISK / totals.created) / Math.log(failure)) : 1;
+  const path = `${policy.path}.retryConfig`;
+  const outages = outagesOf(run, queue);
+  const outage = (outages.at(-1)?.to ?? 0) - (outages[0]?.from ?? 0);
+  if (outage > SERVICE_LIMITS.retentionSeconds / 4) return undefined;
+  if (!outage) {
+    const edits = [{ path: `${path}.maxAttempts`, value: spare }];
+    return spare > retryOutcome(policy.config).totalAttempts ? { label: `Allow ${spare} attempts`, edits } : undefined;
+  }
+  const { config, fewest, most } = retryPolicyForGoal({ outage, giveUpBy: 2 * outage + 60 });
+  const maxAttempts = Math.max(most, fewest + spare);
+  const { minBackoff, maxBackoff, maxDoublings } = config;
+  const value = {
+    maxAttempts,
+    minBackoff: planDuration(minBackoff),
+    maxBackoff: planDuration(maxBackoff),
+    maxDoublings,
+  };
+  return {
+    label: `Retry for ${formatDuration(retryOutcome({ ...config, maxAttempts }).endsAt)}: ${maxAttempts} attempts, ${formatDuration(minBackoff)} to ${formatDuration(maxBackoff)} apart`,
+    edits: [{ path, value }],
+  };
+}
+
+/** The tasks that an outage would use up on a queue that kept its full rate and retried each task on time. */
+function atRisk(
+  run: Run,
+  queue: QueueRun,
+  outage: Outage,
+): { outage: Outage; policy: Policy; life: RetryOutcome; count: number; lost: number } {
+  const policy = shortestPolicy(queue, outage.from);
+  const life = retryOutcome(policy.config, oddsOf(run, queue, outage.from).latency);
+  const running = outage.to - outage.from - secondsUnder(queue.measured, 'paused', outage);
+  const exposed = { from: outage.from, to: outage.from + running - life.lastAttemptAt };
+  const held =
+    outage.from < run.historyStep
+      ? queue.model.backlog
+      : readAt(run, queue.history.depth, outage.from - run.historyStep);
+  const reachable = (widestLimits(queue).maxDispatchesPerSecond * queue.count * running) / life.totalAttempts;
+  const count =
+    exposed.to > exposed.from ? Math.min(reachable, held + countIn(run, queue.history.created, exposed)) : 0;
+  return { outage, policy, life, count, lost: count * outage.failure ** life.totalAttempts };
+}
+
+/** Retries that end before an outage does, in a run where only the assumed throttling spared the tasks. */
+export function outageOutlastsRetries(run: Run, queue: QueueRun): Finding[] {
+  if (!run.constants) return [];
+  const risks = outagesOf(run, queue).map((outage) => atRisk(run, queue, outage));
+  const worst = highest(risks, ({ lost }) => lost);
+  const allowed = run.plan.objectives?.maxDropped ?? DEFAULT_OBJECTIVES.maxDropped;
+  if (!worst || worst.lost < allowed + 1 || queue.measured.droppedBy.retries > allowed) return [];
+  const { outage, policy, life, count, lost } = worst;
+  const attempts = formatCount(life.totalAttempts, 'attempt');
+  return [
+    {
+      rule: 'outage-outlasts-retries',
+      severity: 'warning',
+      subject: queue.id,
+      from: outage.from,
+      to: outage.to,
+      message: `Up to ${tasks(lost)} of ${queue.name} would be lost from ${formatMoment(outage.from)} if Cloud Tasks did not slow the queue: ${targetOf(run, queue, outage.from).name} fails for ${formatDuration(outage.to - outage.from)}, and retries end after ${formatDuration(life.endsAt)}. This run spares them only through its assumed throttling and order of dispatch, and Google promises neither.`,
+      arithmetic: `${attempts} take ${formatDuration(life.endsAt)}, and ${whole(count)} tasks could have them all before ${formatMoment(outage.to)}. The off profile shows that case.`,
+      confirm: {
+        metric: METRICS.attempts,
+        logFilter: logsOf(run, queue, LOG_CONDITIONS.lastFailures),
+        reading: 'After an outage, each failed attempt with no retryTime in the logs is a task that was lost.',
+      },
+      field: `${policy.path}.retryConfig.maxAttempts`,
+      fix: retryLonger(run, queue, policy),
+    },
+  ];
+}
