@@ -1,0 +1,95 @@
+import { fileURLToPath } from 'node:url';
+import { sample } from '../packages/engine/src/import/testing/samples.ts';
+import { expect, expectAccessible, openPlan, test } from './fixtures.ts';
+
+const TERRAFORM_FOLDER = fileURLToPath(new URL('../packages/engine/src/import/samples/terraform', import.meta.url));
+
+async function openImport(page) {
+  await page.getByRole('button', { name: 'Import', exact: true }).click();
+  return page.getByRole('dialog', { name: 'Import queues' });
+}
+
+const verdictOf = (page) => page.getByRole('region', { name: 'Verdict' });
+
+test('a pasted describe gives a verdict that follows an edit and travels in the link', async ({ page, browser }) => {
+  await page.goto('./');
+  const dialog = await openImport(page);
+  await dialog.getByLabel('Paste a queue configuration').fill(sample('describe.txt'));
+  await expect(dialog.getByRole('row', { name: /receipts/ })).toContainText('40');
+  await expect(dialog.getByRole('region', { name: 'Found in the settings alone' })).toContainText('attempts');
+  await expectAccessible(page);
+
+  // 20 slots of one second each carry 20 tasks a second, under both the traffic and the rate limit of 40.
+  await dialog.getByLabel('Tasks created').fill('60');
+  await dialog.getByLabel('Handler p50').fill('1s');
+  await dialog.getByLabel('Handler p95').fill('1s');
+  await dialog.getByLabel('Simulate for').fill('20m');
+  await dialog.getByRole('button', { name: 'See the verdict' }).click();
+  await expect(verdictOf(page).locator('.verdict-summary')).toContainText(/concurren|slots/i);
+
+  await page.getByLabel('Max concurrent').fill('500');
+  await expect(verdictOf(page).locator('.verdict-summary')).toContainText(/rate limit/i);
+  const summary = await verdictOf(page).locator('.verdict-summary').textContent();
+
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await page.getByRole('button', { name: 'Copy link' }).click();
+  const colleague = await (await browser.newContext()).newPage();
+  await colleague.goto(await page.evaluate(() => navigator.clipboard.readText()));
+  await expect(verdictOf(colleague).locator('.verdict-summary')).toHaveText(summary);
+  await expect(colleague.getByLabel('Max concurrent')).toHaveValue('500');
+  await colleague.context().close();
+});
+
+test('a Terraform folder asks for its open variable, and folds its numbered queues', async ({ page }) => {
+  await page.goto('./');
+  const dialog = await openImport(page);
+  await dialog.locator('input[webkitdirectory]').setInputFiles(TERRAFORM_FOLDER);
+  await expect(dialog.getByRole('row', { name: /oven-01/ })).toContainText('500?');
+  await expect(dialog.getByRole('region', { name: 'Values to fill in' })).toContainText('terraform/main.tf, line 18');
+  await expectAccessible(page);
+
+  await dialog.getByLabel('var.oven_rate').fill('fast');
+  await expect(dialog.getByRole('alert')).toContainText('takes a number');
+  await dialog.getByLabel('var.oven_rate').fill('2.5');
+  await expect(dialog.getByRole('row', { name: /oven-03/ })).toContainText('2.5');
+  await dialog.getByLabel('Fold numbered, identical queues').check();
+  await expect(dialog.getByRole('row', { name: /oven/ })).toContainText('3 queues');
+  await dialog.getByRole('button', { name: 'Import without traffic' }).click();
+  await expect(page.getByLabel('Max rate').first()).toHaveValue('2.5');
+});
+
+test('a file dropped on the page updates the open plan, whose traffic stays', async ({ page }) => {
+  await openPlan(page, {
+    version: 1,
+    name: 'Saturday rush',
+    duration: '10m',
+    queues: [{ id: 'receipts', target: 'till', start: 'warm' }],
+    targets: [{ id: 'till', latency: { kind: 'constant', value: '50ms' } }],
+    traffic: [{ kind: 'steady', queue: 'receipts', rate: 100 }],
+  });
+  await expect(verdictOf(page)).toContainText(/passes/i);
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([text], 'queue.yaml'));
+    return transfer;
+  }, sample('queue.yaml'));
+  await page.dispatchEvent('body', 'drop', { dataTransfer });
+  const dialog = page.getByRole('dialog', { name: 'Import queues' });
+  await dialog.getByText('Update this plan').click();
+  await expect(dialog.getByRole('row', { name: /receipts/ })).toContainText('updated');
+  await dialog.getByRole('button', { name: 'Update the queues' }).click();
+  await expect(page.getByRole('heading', { name: 'Saturday rush' })).toBeVisible();
+  await expect(verdictOf(page)).toContainText(/fails/i);
+});
+
+test('text that is no configuration says so, and a plan simply opens', async ({ page }) => {
+  await page.goto('./');
+  const dialog = await openImport(page);
+  await dialog.getByLabel('Paste a queue configuration').fill('hello');
+  await expect(dialog.getByRole('alert')).toContainText('No queue configuration was recognised');
+  await dialog
+    .getByLabel('Paste a queue configuration')
+    .fill('version: 1\nname: From a colleague\nduration: 1m\nqueues: [{id: q, target: t}]\ntargets: [{id: t}]');
+  await expect(page.getByRole('heading', { name: 'From a colleague' })).toBeVisible();
+  await expect(dialog).toBeHidden();
+});
