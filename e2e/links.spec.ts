@@ -23,6 +23,49 @@ async function savedPlans(page) {
   return page.getByRole('dialog').getByRole('listitem');
 }
 
+test('a dropped config is imported and edited, and its link shows a colleague the same', async ({
+  page,
+  context,
+  browser,
+}) => {
+  await context.grantPermissions(['clipboard-read', 'clipboard-write']);
+  await page.goto('./');
+  const dataTransfer = await page.evaluateHandle(() => {
+    const transfer = new DataTransfer();
+    transfer.items.add(
+      new File(['queue:\n- name: thumbnails\n  rate: 60/s\n  max_concurrent_requests: 10\n'], 'queue.yaml'),
+    );
+    return transfer;
+  });
+  await page.getByRole('main').dispatchEvent('drop', { dataTransfer });
+  await page.getByLabel('Tasks created').fill('80');
+  await page.getByLabel('Handler p50').fill('1s');
+  await page.getByLabel('Handler p95').fill('1s');
+  await page.getByRole('button', { name: 'See the verdict' }).click();
+
+  // Ten slots of one second each carry 10/s. With 500 slots, the 60/s of the file binds instead.
+  const verdict = (viewer) => viewer.getByRole('region', { name: 'Verdict' });
+  await expect(verdict(page)).toContainText('the concurrency limit allows 10/s');
+  await page
+    .getByRole('complementary')
+    .getByRole('button', { name: /^thumbnails has/ })
+    .click();
+  await page.getByLabel('Max concurrent').fill('500');
+  await expect(verdict(page)).toContainText('the rate limit allows 60/s');
+  await page.getByRole('tab', { name: 'Limits' }).click();
+  await page.getByRole('button', { name: 'Copy link' }).click();
+  await expect(page.getByRole('button', { name: 'Copied' })).toBeVisible();
+
+  const colleague = await browser.newPage();
+  await colleague.goto(await page.evaluate(() => navigator.clipboard.readText()));
+  await expect(colleague.getByRole('tab', { selected: true })).toHaveText('Limits');
+  await expect(verdict(colleague)).toContainText('the rate limit allows 60/s');
+  await expect(verdict(colleague).getByRole('definition')).toHaveText(
+    await verdict(page).getByRole('definition').allTextContents(),
+  );
+  await colleague.close();
+});
+
 test('a link, whole or not, never costs visitors their own work', async ({ page }) => {
   await page.goto('./');
   await namePlan(page, 'My own');

@@ -1,5 +1,7 @@
 import { FileInput } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
+import { filesOfDrop } from '../features/import/read-files.ts';
+import { announce } from '../state/notices.ts';
 import { useView } from '../state/view-store.ts';
 
 /** A drag repeats its event at least every 550 ms, and does not always say when it has left. */
@@ -22,9 +24,12 @@ export function DropAnywhere(): ReactElement | null {
     };
     const onDrop = (event: DragEvent): void => {
       setOver(false);
-      if (!isUnclaimed(event)) return;
+      if (!event.dataTransfer || !isUnclaimed(event)) return;
       event.preventDefault();
-      useView.getState().openDialog('import', [...(event.dataTransfer?.files ?? [])]);
+      filesOfDrop(event.dataTransfer).then(
+        (files) => useView.getState().openDialog('import', files),
+        () => announce('The browser could not read that folder. Drop its files instead.'),
+      );
     };
     addEventListener('dragover', onDragOver, { signal: listening.signal });
     addEventListener('drop', onDrop, { signal: listening.signal });

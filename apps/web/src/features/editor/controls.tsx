@@ -1,5 +1,5 @@
 import { planSchema } from '@rampwise/engine';
-import type { ReactElement, ReactNode } from 'react';
+import { type ReactElement, type ReactNode, useState } from 'react';
 import { useShallow } from 'zustand/shallow';
 import { usePlan } from '../../state/plan-store.ts';
 import { CheckField, ChoiceField } from '../../ui/choice-fields.tsx';
@@ -16,6 +16,9 @@ export interface ControlProps<Spec> {
 }
 
 export const UNCHANGED = 'unchanged';
+
+/** A longer ID would be cut off beside its label, and queues often differ only at the end. */
+const isLong = (id: string): boolean => id.length > 13;
 
 const NOTATIONS: Record<TypedSpec['type'], Notation<unknown>> = {
   number: NUMBER_NOTATION,
@@ -74,7 +77,7 @@ export function ChoiceControl({ spec, place }: ControlProps<ChoiceSpec>): ReactE
   const fallsToOption =
     !place.patch && typeof spec.options !== 'string' && options.some((option) => option.value === fallback);
   return (
-    <Line path={path} wide={wide}>
+    <Line path={path} wide={wide || ids.some(isLong)}>
       <ChoiceField
         {...{ label, hint, flag, error }}
         value={String(value ?? (fallsToOption ? fallback : ''))}
@@ -126,6 +129,8 @@ export function ChecksControl({ spec, place }: ControlProps<ChecksSpec>): ReactE
 /** Renames as the user types, but only to an ID that is free: passing through another's would merge their references. */
 export function IdControl({ spec: { key, label, list }, place }: ControlProps<IdSpec>): ReactElement {
   const { path, value, error } = useField(place, key);
+  // Settled once, so that the field does not move while it is typed in.
+  const [wide] = useState(isLong(String(value)));
   const check = (id: string): string | undefined => {
     const [issue] = planSchema.shape[list].element.shape.id.safeParse(id).error?.issues ?? [];
     const taken = usePlan.getState().draft[list].some((entry, i) => entry.id === id && i !== place.index);
@@ -136,7 +141,7 @@ export function IdControl({ spec: { key, label, list }, place }: ControlProps<Id
     if (id) replace(rename(draft, list, place.index, id), path);
   };
   return (
-    <Line path={path}>
+    <Line path={path} wide={wide}>
       <TextField {...{ label, error, check, onChange }} value={String(value)} />
     </Line>
   );

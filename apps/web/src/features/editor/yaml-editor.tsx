@@ -110,6 +110,11 @@ export default function YamlEditor(): ReactElement {
   return (
     <>
       <div ref={host} className="yaml-host" />
+      {typed !== undefined && /(^|\s)#/.test(typed) && (
+        <p className="yaml-note form-note">
+          Comments are no part of the plan: links, downloads and edits in the form leave them out.
+        </p>
+      )}
       <ul className="yaml-problems" aria-label="Problems in the YAML">
         {problems.map(({ line, path, message }) => (
           <li key={`${line}${path}${message}`}>

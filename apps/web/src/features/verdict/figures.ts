@@ -34,10 +34,10 @@ const FINISHED: Measure = {
 };
 
 const CAUGHT_UP: Measure = {
-  label: 'Keeps up from',
+  label: 'Caught up',
   meaning: 'From then on, no queue has tasks waiting for more than a second.',
   of: (run) => run.drainedAt ?? NEVER,
-  format: (time) => (time === 0 ? 'the start' : moment(time)),
+  format: moment,
 };
 
 const MEASURES: Measure[] = [
@@ -51,7 +51,7 @@ const MEASURES: Measure[] = [
     label: 'p99 wait',
     meaning: 'From due time to first attempt, in the queue or group that waits longest.',
     of: (run) => largest(run, (queue) => queue.firstDelay?.p99 ?? 0),
-    format: (wait) => (wait < 0.001 ? 'none' : formatDuration(wait)),
+    format: (wait) => formatDuration(wait < 0.001 ? 0 : wait),
   },
   {
     label: 'Dropped',
@@ -70,6 +70,7 @@ export function figuresOf(result: Result): Figure[] {
   return [ends ? FINISHED : CAUGHT_UP, ...MEASURES].map(({ label, meaning, of, format }) => {
     const values = [result, ...runs].map(of);
     const [low, high] = [format(Math.min(...values)), format(Math.max(...values))];
-    return { label, meaning, value: format(of(result)), range: low === high ? undefined : `${low} to ${high}` };
+    const range = values.includes(NEVER) ? `${low} at best; may not happen` : `${low} to ${high}`;
+    return { label, meaning, value: format(of(result)), range: low === high ? undefined : range };
   });
 }
