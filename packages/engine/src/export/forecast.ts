@@ -73,6 +73,12 @@ export class Forecast {
     });
   }
 
+  /** Whether a whole series point lies in a span. If none does, its readings would be mixed with its neighbours'. */
+  resolves(from: number, to: number): boolean {
+    const { step } = this.result;
+    return Math.floor(to / step) > Math.ceil(from / step);
+  }
+
   /** The readings of the minute that ends at `at`, or of the part of it after `since`. */
   at(queue: number, at: number, since = 0): Readings {
     const { step, duration } = this.result;

@@ -13,6 +13,7 @@ import { AUTH_OVERRIDES, hasToken, lostBurst } from '../warnings.ts';
 import { ROUTE_DELAY, reroutes } from './as-operated.ts';
 import { routeNotes } from './route-notes.ts';
 import type { Draft } from './schema.ts';
+import { checkSize } from './size.ts';
 
 type QueueMoment = Extract<Moment, { queue: number }>;
 type Update = Extract<Moment, { kind: 'updateQueue' }>;
@@ -203,7 +204,12 @@ export function queueSteps(plan: Plan, lanes: Lane[][], timeline: Moment[]): Dra
   const early = ({ kind, queue }: QueueMoment): number => Number(kind === 'pause' && rerouted.has(queue));
   moments.sort((a, b) => a.at - b.at || early(b) - early(a));
   const sets = plan.queues.map((queue) => queueSet(plan, queue));
-  return batches(moments).flatMap((batch) => {
+  const all = batches(moments);
+  checkSize(
+    all.length,
+    moments.reduce((sum, { queue, lane }) => sum + (lanes[queue]?.[lane]?.count ?? 0), 0),
+  );
+  return all.flatMap((batch) => {
     const [moment] = batch;
     const queue = plan.queues[moment?.queue ?? -1];
     const whole = sets[moment?.queue ?? -1];

@@ -32,7 +32,7 @@ function withDownstream(plan: Plan, ids: string[]): Set<string> {
 
 function ofQueue(plan: Plan, forecast: Forecast, id: string, { at, checkAt }: Watch): Expectation {
   const index = plan.queues.findIndex((queue) => queue.id === id);
-  const before = { ...(at > 0 && forecast.at(index, at)), depth: forecast.depthAt(index, at) };
+  const before = { ...(forecast.resolves(0, at) && forecast.at(index, at)), depth: forecast.depthAt(index, at) };
   const after = { ...forecast.at(index, checkAt, at), depth: forecast.depthAt(index, checkAt) };
   const expected = forecast.over(index, at, checkAt);
   const bounds = upperBounds({

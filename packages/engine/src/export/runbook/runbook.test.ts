@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { steady } from '../../testing/plans.ts';
+import { randomPlan } from '../../testing/random-plan.ts';
+import { runbookMarkdown } from '../formats/markdown.ts';
 import { placedPlan, split, update } from '../testing/plans.ts';
 import { runCommands, spoken } from '../testing/stub-gcloud.ts';
 import { buildRunbook } from './runbook.ts';
@@ -68,6 +70,9 @@ describe('events', () => {
   test('too many steps are refused', () => {
     const events = Array.from({ length: 2001 }, (_, i) => event(i % 2 ? 'resume' : 'pause', i / 100));
     expect(() => runbookOf({ events })).toThrow('the limit is 2,000');
+    expect(() => runbookOf({ queue: { count: 50_000 }, events: events.slice(0, 21) })).toThrow(
+      'the limit is 1,000,000',
+    );
   });
 });
 
@@ -205,6 +210,15 @@ describe('readings', () => {
   });
 });
 
+test('a step that is shorter than the points of a long run gets no readings, rather than blurred ones', () => {
+  const queue = { backlog: 1e7, ...rate(5) };
+  const [pause, resume] = timed(
+    runbookOf({ duration: '31d', queue, events: [event('pause', 10), event('resume', 100)] }),
+  );
+  expect(pause.expect).toBeUndefined();
+  expect(reading(resume, 'attempts').after.low).toBeCloseTo(5, 1);
+});
+
 test('times are in UTC, with the date once it changes', () => {
   const runbook = runbookOf(
     { duration: 200, events: [event('pause', 30), event('resume', 90)] },
@@ -233,4 +247,17 @@ test('stopping pauses the injector first, and the cost counts the work downstrea
   // 2.02 million operations at $0.40 a million, and a million calls.
   expect(cost.expectedUsd.high).toBeCloseTo(100.81, 1);
   expect(cost.ceilingUsd).toBeCloseTo(100.81 * 1.25, 0);
+});
+
+test('any plan gives steps in time order, with sound figures and commands that bash runs', () => {
+  for (let seed = 1; seed <= 8; seed++) {
+    const runbook = buildRunbook({ ...randomPlan(seed, 2000), location: 'us-east1' });
+    const times = runbook.steps.map(({ at }) => at);
+    expect(times).toEqual(times.toSorted((a, b) => a - b));
+    expect(runbookSchema.safeParse(runbook).error).toBeUndefined();
+    expect(runbookMarkdown(runbook)).not.toMatch(/NaN|undefined|Infinity|∞/);
+    const commands = runbook.steps.flatMap(({ command }) => command ?? []).join('\n');
+    const env = { QUEUES_EXIST: '1', SERVICE: 's', OLD_VERSION: 'a', NEW_VERSION: 'b', TARGET_SERVICE: 't' };
+    expect(runCommands(`set -e\n${commands}`, env)).toMatchObject({ status: 0, stderr: '' });
+  }
 });

@@ -1,6 +1,6 @@
 import { seconds } from '../../base/duration.ts';
-import { formatDuration, formatNumber, formatShare } from '../../base/format.ts';
-import { describeProblem, InputError } from '../../base/problem.ts';
+import { formatDuration, formatShare } from '../../base/format.ts';
+import { describeProblem } from '../../base/problem.ts';
 import { METRICS } from '../../formulas/monitoring.ts';
 import { notesOf } from '../../model/notes.ts';
 import { lanesOf, timelineOf } from '../../model/timeline.ts';
@@ -10,7 +10,6 @@ import { parseStart, startingAt } from '../clock.ts';
 import { Forecast, MARGIN, SAMPLE_PERIOD } from '../forecast.ts';
 import { titleOf } from '../formats/document.ts';
 import { placeWarnings } from '../formats/gcloud.ts';
-import { EXPORT_LIMITS } from '../limits.ts';
 import { checkExportable, listed, oneLine } from '../plain-text.ts';
 import { splitsOf } from '../splits.ts';
 import { apiWarnings } from '../warnings.ts';
@@ -22,6 +21,7 @@ import { preparation, stopEverything } from './preparation.ts';
 import { queueSteps } from './queue-steps.ts';
 import { expectationOf } from './readings.ts';
 import type { Draft, Runbook, RunbookStep } from './schema.ts';
+import { checkSize } from './size.ts';
 import { createErrorSteps, targetSteps } from './target-steps.ts';
 import { trafficSteps } from './traffic-steps.ts';
 
@@ -55,10 +55,8 @@ function draftsOf(plan: Plan): Draft[] {
     ...trafficSteps(plan),
   ].filter(({ at }) => at < duration);
   const drafts = [...preparation(plan), ...timed.sort((a, b) => a.at - b.at || ORDER[a.kind] - ORDER[b.kind])];
-  if (drafts.length <= EXPORT_LIMITS.runbookSteps) return drafts;
-  throw new InputError(
-    `The runbook would have ${formatNumber(drafts.length)} steps, and the limit is ${formatNumber(EXPORT_LIMITS.runbookSteps)}. Use fewer, larger steps, or split the plan.`,
-  );
+  checkSize(drafts.length);
+  return drafts;
 }
 
 function stepsOf(plan: Plan, drafts: Draft[], forecast: Forecast): RunbookStep[] {
@@ -70,8 +68,15 @@ function stepsOf(plan: Plan, drafts: Draft[], forecast: Forecast): RunbookStep[]
     // A check changes nothing, so it looks back; any other step is judged by what follows it.
     const isCheck = draft.kind === 'check';
     const next = instants.find((instant) => instant > draft.at) ?? duration;
-    const checkAt = isCheck ? draft.at : Math.min(next, draft.at + RAMP_RULE.everySeconds);
+    const checkAt = isCheck
+      ? draft.at
+      : Math.min(next, draft.at + Math.max(RAMP_RULE.everySeconds, 2 * forecast.result.step));
     const at = isCheck ? Math.max(0, draft.at - SAMPLE_PERIOD) : draft.at;
+    if (!isCheck && !forecast.resolves(at, checkAt))
+      return {
+        ...step,
+        stopIf: [...stopIf, 'The next step comes too soon for readings of this one: go by its stop levels.'],
+      };
     const expected = expectationOf(plan, forecast, queues, { at, checkAt });
     const readings = isCheck ? expected.readings.map(({ before: _, ...reading }) => reading) : expected.readings;
     return {
