@@ -1,4 +1,5 @@
 import { PROFILE_NAMES, parseDuration } from '@rampwise/engine';
+import { METHODS } from '@rampwise/engine/simulate';
 import { InvalidArgumentError, Option } from 'commander';
 
 /** A parser for a flag that takes a number in a range. */
@@ -21,6 +22,9 @@ export function durationArgument(text: string): number {
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export const PLAN_HELP = 'a YAML or JSON file, - for standard input, or a share link';
+
+export const methodOption = (): Option =>
+  new Option('--method <driver>', 'exact follows each task; flow moves counts').choices(METHODS).default('auto');
 
 export function profileOption(description: string, ...more: string[]): Option {
   return new Option('--profile <name>', description).choices([...PROFILE_NAMES, ...more]);

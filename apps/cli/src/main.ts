@@ -2,10 +2,12 @@
 import { InputError } from '@rampwise/engine';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
+import { addCompare } from './commands/compare.ts';
 import { addDiagnose } from './commands/diagnose.ts';
 import { addExport } from './commands/export.ts';
 import { addImport } from './commands/import.ts';
 import { addLink } from './commands/link.ts';
+import { addMargins } from './commands/margins.ts';
 import { addRehearse } from './commands/rehearse.ts';
 import { addRetries } from './commands/retries.ts';
 import { addSchema } from './commands/schema.ts';
@@ -13,6 +15,7 @@ import { addServe } from './commands/serve.ts';
 import { addSimulate } from './commands/simulate.ts';
 import { addSolve } from './commands/solve.ts';
 import { addSplit } from './commands/split.ts';
+import { addSweep } from './commands/sweep.ts';
 import { Exit } from './exit.ts';
 import { note } from './print/output.ts';
 
@@ -41,6 +44,9 @@ for (const add of [
   addImport,
   addSimulate,
   addSolve,
+  addCompare,
+  addMargins,
+  addSweep,
   addExport,
   addDiagnose,
   addRehearse,

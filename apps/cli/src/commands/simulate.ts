@@ -1,6 +1,6 @@
-import { METHODS, type SimulateOptions } from '@rampwise/engine/simulate';
-import { type Command, Option } from 'commander';
-import { durationArgument, examples, PLAN_HELP, profileOption } from '../arguments.ts';
+import type { SimulateOptions } from '@rampwise/engine/simulate';
+import type { Command } from 'commander';
+import { durationArgument, examples, methodOption, PLAN_HELP, profileOption } from '../arguments.ts';
 import { Exit } from '../exit.ts';
 import { loadPlan } from '../input.ts';
 import { noteProblems, print, printJson } from '../print/output.ts';
@@ -12,9 +12,7 @@ export function addSimulate(program: Command): void {
     .command('simulate')
     .description('say whether a plan holds, what limits it and why')
     .argument('<plan>', PLAN_HELP)
-    .addOption(
-      new Option('--method <driver>', 'exact follows each task; flow moves counts').choices(METHODS).default('auto'),
-    )
+    .addOption(methodOption())
     .addOption(profileOption("how Cloud Tasks throttles; all fails if any profile does (default: the plan's)", 'all'))
     .option('--step <duration>', 'time per series point (default: about 600 points)', durationArgument)
     .option('--json', 'print the whole result as JSON')

@@ -16,6 +16,10 @@ export const PROFILE_NAMES = [...THROTTLED_PROFILES, 'off'] as const;
 export type ThrottledProfile = (typeof THROTTLED_PROFILES)[number];
 export type Profile = (typeof PROFILE_NAMES)[number];
 
+/** The profiles that a plan has to hold under, given its own. The one whose figures are quoted comes first. */
+export const profilesToHold = (own: Profile | undefined): [Profile, ...Profile[]] =>
+  own === 'off' ? ['off'] : ['typical', 'slow', 'fast'];
+
 export const PROFILES: Readonly<Record<ThrottledProfile, Readonly<GovernorConstants>>> = {
   slow: {
     startRate: 0.1,

@@ -7,7 +7,7 @@ import type { Model } from '../model/model.ts';
 import { governorConstants } from '../model/resolve.ts';
 import type { Plan } from '../plan/schema.ts';
 import { grownRate } from '../policy/governor.ts';
-import type { GovernorConstants } from '../policy/profiles.ts';
+import { type GovernorConstants, profilesToHold } from '../policy/profiles.ts';
 import { RAMP_RULE, rampCeiling } from '../policy/ramp-rule.ts';
 import { keptBurst, rateOf } from './allowance.ts';
 import { demandsOf, entry, Snapshot, sum } from './load.ts';
@@ -76,7 +76,7 @@ export function boundsOf(model: Model, outstanding: Outstanding[]): Bound[] {
     ...new Set([0, ...model.changes.flatMap(({ kind, at }) => (kind === 'updateTarget' ? [at] : []))]),
   ].map((at) => new Snapshot(model, at));
   const last = new Snapshot(model, model.duration);
-  const constants = governorConstants(model.plan, model.plan.assumptions?.profile === 'off' ? 'off' : 'typical');
+  const constants = governorConstants(model.plan, profilesToHold(model.plan.assumptions?.profile)[0]);
   const resumes = (queue: number, at: number): boolean =>
     model.changes.some((change) => change.kind === 'resume' && change.queue === queue && change.at === at);
   const queueCapacity = (queue: number): number =>

@@ -30,31 +30,34 @@ class Room {
   readonly own = new Curve();
 
   constructor(
-    private readonly others: Curve[],
+    private readonly settled: Curve[],
     private readonly before: number,
   ) {}
 
   get isEmpty(): boolean {
-    return this.before === 0 && this.others.every(({ total }) => total === 0);
+    return this.before === 0 && this.settled.every(({ total }) => total === 0);
   }
 
   /** The highest rate that the source may take up at `at`, for five minutes. */
   at(at: number): number {
     const minutes = (first: number, count: number): number[] =>
       Array.from({ length: count }, (_, i) => first + i * MINUTE);
-    const others = (from: number): number =>
-      sum(this.others.map((curve) => curve.mean(from, from + MINUTE))) +
-      (this.before * Math.min(MINUTE, Math.max(0, -from))) / MINUTE;
-    const history = minutes(at - 2 * EVERY, 10).map((from) => others(from) + this.own.mean(from, from + MINUTE));
+    const history = minutes(at - 2 * EVERY, 10).map((from) => this.others(from) + this.own.mean(from, from + MINUTE));
     // An earlier peak may leave the rule's window while the step lasts.
     const carried = Math.min(...[0, 1, 2, 3, 4].map((minute) => Math.max(...history.slice(minute, minute + 6))));
-    return tidy(rampCeiling(carried) - Math.max(...minutes(at, 5).map(others)));
+    return tidy(rampCeiling(carried) - Math.max(...minutes(at, 5).map((from) => this.others(from))));
+  }
+
+  /** The mean rate of the other traffic in the minute that begins at `from`. */
+  private others(from: number): number {
+    const beforeTheRun = Math.min(MINUTE, Math.max(0, -from)) / MINUTE;
+    return sum(this.settled.map((curve) => curve.mean(from, from + MINUTE))) + this.before * beforeTheRun;
   }
 
   /** Steps up from `at` until `peak` is allowed, and returns when that is. */
   climb(at: number, peak: number, first: number, pace: Pace): number {
     let rate = 0;
-    for (let time = at; time < LIMITS.durationSeconds; time += EVERY) {
+    for (let time = at; time < LIMITS.durationSeconds; ) {
       const gentle =
         rate > 0
           ? pace === PACES[0]
@@ -64,7 +67,12 @@ class Room {
       const allowed = Math.min(gentle, this.at(time));
       if (allowed >= peak) return time;
       rate = Math.max(0, typeableBelow(allowed));
-      this.own.append({ from: time, to: time + EVERY, rate });
+      // A step that leaps out of a dip is in the rule's one-minute means only a minute later.
+      const leaps =
+        this.others(time) + rate > rampCeiling(this.others(time - MINUTE) + this.own.mean(time - MINUTE, time)) + 1e-6;
+      const to = time + EVERY + (leaps ? MINUTE : 0);
+      this.own.append({ from: time, to, rate });
+      time = to;
     }
     return at;
   }

@@ -1,7 +1,7 @@
 import type { Model } from '../model/model.ts';
 import { resolvePlan } from '../model/resolve.ts';
 import type { Plan } from '../plan/schema.ts';
-import type { Profile } from '../policy/profiles.ts';
+import { type Profile, profilesToHold } from '../policy/profiles.ts';
 import type { Finding } from '../result/schema.ts';
 import { chooseMethod } from '../simulate/method.ts';
 import { type ProfileRun, runProfile } from '../simulate/simulate.ts';
@@ -42,8 +42,8 @@ export class Trials {
       this.simulations++;
       return runProfile(model, method, profile);
     };
-    const runs: Trial['runs'] =
-      model.plan.assumptions?.profile === 'off' ? [once('off')] : [once('typical'), once('slow'), once('fast')];
+    const [main, ...others] = profilesToHold(model.plan.assumptions?.profile);
+    const runs: Trial['runs'] = [once(main), ...others.map(once)];
     return { model, runs, errors: runs.flatMap(errorsOf) };
   }
 }

@@ -1,0 +1,57 @@
+import { applyScenario } from '@rampwise/engine';
+import type { SimulateOptions } from '@rampwise/engine/simulate';
+import type { Command } from 'commander';
+import { examples, methodOption, PLAN_HELP, profileOption } from '../arguments.ts';
+import { Exit } from '../exit.ts';
+import { loadPlan } from '../input.ts';
+import { note, print, printJson } from '../print/output.ts';
+import { withProgress } from '../print/progress.ts';
+import { VERDICT_WORDS } from '../print/result.ts';
+import { table } from '../print/table.ts';
+
+async function compare(source: string, { json, method, profile }: SimulateOptions & { json?: boolean }): Promise<void> {
+  const [plan, { simulate }, { describeScenario, OUTCOMES }] = await Promise.all([
+    loadPlan(source),
+    import('@rampwise/engine/simulate'),
+    import('@rampwise/engine/what-if'),
+  ]);
+  if (!plan.scenarios?.length)
+    note('This plan has no scenarios, so only the baseline is shown. Add some under "scenarios".');
+  const scenarios = await withProgress('Simulating', (onProgress) =>
+    [{ name: 'baseline' }, ...(plan.scenarios ?? [])].map((scenario, i, { length }) => {
+      const changed = applyScenario(plan, scenario);
+      const options = { method, profile: profile ?? (changed.assumptions?.profile === 'off' ? 'off' : 'all') } as const;
+      return {
+        name: scenario.name,
+        changes: describeScenario(plan, scenario),
+        result: simulate(changed, { ...options, onProgress: (done) => onProgress((i + done) / length) }),
+      };
+    }),
+  );
+  if (scenarios.some(({ result }) => result.verdict === 'fail')) process.exitCode = Exit.planFails;
+  if (json) return printJson({ scenarios });
+  const rows = scenarios.map(({ name, result }) => [
+    name,
+    VERDICT_WORDS[result.verdict],
+    ...OUTCOMES.map(({ of, format }) => {
+      const value = of(result);
+      return value === null ? '-' : format(value);
+    }),
+  ]);
+  const details = scenarios.map(
+    ({ name, changes, result }) => `${name}${changes.length ? ` (${changes.join('; ')})` : ''}\n  ${result.summary}`,
+  );
+  print([table(['Scenario', 'Verdict', ...OUTCOMES.map(({ label }) => `>${label}`)], rows), ...details].join('\n\n'));
+}
+
+export function addCompare(program: Command): void {
+  program
+    .command('compare')
+    .description('simulate a plan and each of its scenarios; fails if any of them does')
+    .argument('<plan>', PLAN_HELP)
+    .addOption(methodOption())
+    .addOption(profileOption('how Cloud Tasks throttles (default: all, or off if the plan says so)', 'all'))
+    .option('--json', 'print each scenario with its result as JSON')
+    .addHelpText('after', examples('rampwise compare plan.yaml'))
+    .action(compare);
+}

@@ -1,0 +1,54 @@
+import { formatMoment } from '@rampwise/engine';
+import type { Margin } from '@rampwise/engine/what-if';
+import type { Command } from 'commander';
+import { durationArgument, examples, numberArgument, PLAN_HELP } from '../arguments.ts';
+import { Exit } from '../exit.ts';
+import { loadPlan } from '../input.ts';
+import { note, print, printJson } from '../print/output.ts';
+import { withProgress } from '../print/progress.ts';
+
+type Flags = Partial<Record<Margin['kind'], number>> & { json?: boolean };
+
+async function margins(source: string, flags: Flags): Promise<void> {
+  const [plan, { describeMargin, describeStress, findMargins }] = await Promise.all([
+    loadPlan(source),
+    import('@rampwise/engine/what-if'),
+  ]);
+  const found = await withProgress('Finding margins', (onProgress) => findMargins(plan, { onProgress }));
+  const line = (margin: Margin): string => {
+    const from = margin.at === undefined ? '' : ` from ${formatMoment(margin.at)}`;
+    const limit =
+      margin.failure && margin.failsAt !== null
+        ? `\n  With ${describeStress(margin.kind, margin.failsAt)}: ${margin.failure.message}`
+        : '';
+    return `Takes ${describeMargin(margin)}${from}.${limit}`;
+  };
+  if (flags.json) printJson(found);
+  else
+    print(
+      found.failure
+        ? `The plan fails as it is, so it has no margin. ${found.failure.message}`
+        : found.margins.map(line).join('\n'),
+    );
+  const thin = found.margins.filter(({ kind, holdsUpTo }) => holdsUpTo < (flags[kind] ?? 0));
+  for (const { kind } of thin)
+    note(`The plan is not shown to take ${describeStress(kind, flags[kind] ?? 0)}, which --${kind} requires.`);
+  if (found.failure || thin.length) process.exitCode = Exit.planFails;
+}
+
+export function addMargins(program: Command): void {
+  program
+    .command('margins')
+    .description('find how much more traffic, latency and errors, and how long an outage, a plan takes')
+    .argument('<plan>', PLAN_HELP)
+    .option('--traffic <share>', 'fail unless it takes this much more; 0.5 is 50%', numberArgument(0, 9))
+    .option('--latency <share>', 'the same for latency', numberArgument(0, 9))
+    .option('--errors <share>', 'fail unless this much more of the attempts may fail', numberArgument(0, 0.9))
+    .option('--outage <duration>', 'fail unless it takes an outage this long', durationArgument)
+    .option('--json', 'print the margins as JSON')
+    .addHelpText(
+      'after',
+      examples('rampwise margins plan.yaml', 'rampwise margins plan.yaml --traffic 0.2 --outage 10m'),
+    )
+    .action(margins);
+}

@@ -1,0 +1,43 @@
+import { seconds } from '../base/duration.ts';
+import { formatDuration, formatMoment, formatNumber } from '../base/format.ts';
+import { diffPlans, valueAt } from '../plan/edit.ts';
+import type { Plan, PlanEvent, PlanScenario } from '../plan/schema.ts';
+
+const shown = (value: unknown): string =>
+  typeof value === 'object' ? JSON.stringify(value).replaceAll('"', '').slice(0, 80) : String(value);
+
+function describeEvent(event: PlanEvent): string {
+  const span =
+    'until' in event && event.until !== undefined
+      ? ` for ${formatDuration(seconds(event.until) - seconds(event.at))}`
+      : '';
+  const when = `${span} at ${formatMoment(seconds(event.at))}`;
+  if (event.kind !== 'updateTarget') return `${event.kind} ${event.queue}${when}`;
+  return `${event.target} ${event.set.errorRate === 1 ? 'down' : `set to ${shown(event.set)}`}${when}`;
+}
+
+/** What a scenario changes, a phrase for each change. */
+export function describeScenario(
+  plan: Plan,
+  { trafficFactor, latencyFactor, set = {}, unset = [], events = [] }: PlanScenario,
+): string[] {
+  const was = (path: string): string =>
+    valueAt(plan, path) === undefined ? '' : ` (was ${shown(valueAt(plan, path))})`;
+  return [
+    ...Object.entries({ traffic: trafficFactor, latency: latencyFactor }).flatMap(([what, factor]) =>
+      factor === undefined ? [] : [`${what} × ${formatNumber(factor)}`],
+    ),
+    ...Object.entries(set).map(([path, value]) => `${path} = ${shown(value)}${was(path)}`),
+    ...unset.map((path) => `${path} removed`),
+    ...events.map(describeEvent),
+  ];
+}
+
+/** The scenario that turns a plan into another version of it. */
+export function scenarioBetween(plan: Plan, other: Plan, name: string): PlanScenario {
+  const bare = ({ scenarios: _, name: _name, ...rest }: Plan): object => rest;
+  const edits = diffPlans(bare(plan), bare(other));
+  const set = Object.fromEntries(edits.flatMap(({ path, value }) => (value === undefined ? [] : [[path, value]])));
+  const unset = edits.flatMap(({ path, value }) => (value === undefined ? [path] : []));
+  return { name, ...(edits.length > unset.length && { set }), ...(unset.length > 0 && { unset }) };
+}

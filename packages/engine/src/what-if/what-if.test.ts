@@ -1,0 +1,91 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { parsePlan } from '../plan/parse.ts';
+import { applyScenario } from '../plan/scenario.ts';
+import { constant, onePlan, steady } from '../testing/plans.ts';
+import { randomPlan } from '../testing/random-plan.ts';
+import { findMargins, scenarioBetween, settingsOf, sweep, valuesAround, withSettings } from './index.ts';
+
+/** 80 a second at half a second each: the rate limit has room for 110, and the slots for 1.1 s of latency. */
+const plan = (queue = {}) =>
+  onePlan({
+    duration: '30m',
+    queue: { rateLimits: { maxDispatchesPerSecond: 110, maxConcurrentDispatches: 88 }, ...queue },
+    target: { latency: constant(0.5) },
+    traffic: [steady(80)],
+  });
+
+describe('margins', () => {
+  const marginOf = (kind, of = plan()) => findMargins(of).margins.find((margin) => margin.kind === kind);
+
+  test.each([
+    ['traffic', 110 / 80 - 1],
+    ['latency', 88 / 80 / 0.5 - 1],
+    ['errors', 1 - 80 / 110],
+  ])('on %s bracket what the limits leave', (kind, theory) => {
+    const { holdsUpTo, failsAt, failure } = marginOf(kind);
+    expect(holdsUpTo).toBeLessThanOrEqual(theory + 1e-9);
+    expect(failsAt).toBeGreaterThanOrEqual(theory - 1e-9);
+    expect(failsAt / holdsUpTo).toBeLessThan(1.34);
+    expect(failure.rule).toBe('backlog-growing');
+  });
+
+  test('on an outage end where the retries do', () => {
+    // Ten attempts with the default backoff span 51.1 s, and their own latency another 4.5 s.
+    expect(marginOf('outage', plan({ retryConfig: { maxAttempts: 10 } }))).toMatchObject({
+      holdsUpTo: 45,
+      failsAt: 60,
+    });
+  });
+
+  test('are not given for a plan that fails', () => {
+    expect(findMargins(applyScenario(plan(), { trafficFactor: 2 }))).toMatchObject({
+      margins: [],
+      failure: { rule: 'backlog-growing' },
+    });
+  });
+});
+
+describe('a sweep', () => {
+  const slots = 'queues[q].rateLimits.maxConcurrentDispatches';
+
+  test("fails exactly where Little's law says", () => {
+    const { rows } = sweep(plan(), [
+      { path: slots, values: [30, 60, 100, 6000] },
+      { path: 'latencyFactor', values: [1, 2] },
+    ]);
+    expect(rows.map((row) => row.map(({ verdict }) => verdict))).toEqual([
+      ['fail', 'pass', 'pass', 'invalid'],
+      ['fail', 'fail', 'pass', 'invalid'],
+    ]);
+  });
+
+  test('names a misspelt setting', () => {
+    expect(() => sweep(plan(), [{ path: 'queues[q].cuont', values: [1, 2] }])).toThrow(/Did you mean "count"/);
+  });
+
+  test('is bounded', () => {
+    const values = Array.from({ length: 21 }, (_, i) => i + 1);
+    expect(() =>
+      sweep(plan(), [
+        { path: slots, values },
+        { path: 'trafficFactor', values },
+      ]),
+    ).toThrow(/limit of 400/);
+  });
+
+  test('starts from values that make valid plans', () => {
+    for (const setting of settingsOf(plan())) {
+      for (const value of valuesAround(setting))
+        expect(() => parsePlan(withSettings(plan(), { [setting.path]: value }))).not.toThrow();
+    }
+  });
+});
+
+test('any other version of a plan can be kept as a scenario', () => {
+  const property = fc.property(fc.nat(), fc.nat(), (first, second) => {
+    const [mine, other] = [randomPlan(first, 10_000), randomPlan(second, 10_000)];
+    expect(applyScenario(mine, scenarioBetween(mine, other, 'other'))).toEqual(other);
+  });
+  fc.assert(property, { seed: 1, numRuns: 30 });
+});
