@@ -37,6 +37,7 @@ function spanMark(frame: Frame, span: Span, index: number): ReactNode {
     <g key={index} className="span-hatch">
       <rect {...box} />
       <path d={hatching(left, left + width, top, bottom)} />
+      <rect {...box} className="span-edge" height={width < HATCH_GAP ? box.height : 2} />
     </g>
   );
 }

@@ -67,7 +67,9 @@ export function Legend({ series, spans, unit, top, isHidden, onToggle }: LegendP
         >
           <Swatch series={one} />
           <span className="legend-label">{one.label}</span>
-          {!hidden && extent && extent.min > top && <span className="legend-note">above chart</span>}
+          {!hidden && extent && (one.role === 'limit' ? extent.min : extent.max) > top && (
+            <span className="legend-note">{extent.min > top ? 'above chart' : 'peaks above chart'}</span>
+          )}
           <span className="legend-value" style={{ minWidth: `${widest(one, extent?.peak ?? -1, unit)}ch` }}>
             {cursor === undefined && atRest === 'peak' && one.lows && extent
               ? `up to ${formatValue(unit, extent.max)}`

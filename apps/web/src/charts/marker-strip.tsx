@@ -69,6 +69,7 @@ export function MarkerStrip({ title = 'Events' }: { title?: string }): ReactNode
     <figure className="chart" aria-label={title}>
       <figcaption className="chart-head">
         <span className="chart-title">{title}</span>
+        {inView.length === 0 && <span className="chart-caption">none in view</span>}
         <span className="chart-reading chart-reading-long">{reading}</span>
       </figcaption>
       <div className="chart-body strip">

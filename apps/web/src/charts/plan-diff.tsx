@@ -5,9 +5,15 @@ import './plan-diff.css';
 
 const LONGEST_INLINE = 16;
 const SIGNS = { removed: '−', added: '+' } as const;
+/** Side by side, "− 5 + 100" would read as a sum. */
+const INLINE_SIGNS = { removed: '', added: '→' } as const;
 
 function Change({ path, lines }: { path: string; lines: DiffLine[] }): ReactNode {
-  const short = lines.length <= 2 && lines.every(({ text }) => text.length <= LONGEST_INLINE);
+  const short =
+    lines[0]?.change === 'removed' &&
+    lines[1]?.change === 'added' &&
+    lines.length === 2 &&
+    lines.every(({ text }) => text.length <= LONGEST_INLINE);
   return (
     <li data-short={short}>
       <span className="plan-diff-path">{path}</span>
@@ -15,7 +21,7 @@ function Change({ path, lines }: { path: string; lines: DiffLine[] }): ReactNode
         const Line = change === 'added' ? 'ins' : 'del';
         return (
           <Line key={key}>
-            <span className="plan-diff-sign">{SIGNS[change]}</span>
+            <span className="plan-diff-sign">{(short ? INLINE_SIGNS : SIGNS)[change]}</span>
             {text}
           </Line>
         );

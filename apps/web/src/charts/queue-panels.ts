@@ -71,7 +71,7 @@ export function queuePanels(result: Result, queue: QueueResult, overlays: readon
     height: 230,
     spans,
     series: [
-      ...curves.compared(created, (q) => q.series.created),
+      ...curves.compared(created, (q) => q.series.created).map((one) => ({ ...one, clipsSpikes: true })),
       ...curves.compared({ id: 'dispatched', label: 'Dispatched', tone: 'dispatched' }, (q) => q.series.dispatched),
       curves.one({ ...enforced, shape: 'step' }, series.enforced),
       curves.limit('configured', 'Configured limit', series.configured),

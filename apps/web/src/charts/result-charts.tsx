@@ -24,6 +24,8 @@ export interface ResultChartsProps extends Partial<Omit<ChartGroupProps, 'childr
   overlays?: readonly Overlay[];
   /** Shown beside the zoom controls. */
   heading?: ReactNode;
+  /** A target whose charts, which come last, are scrolled into view. */
+  soughtTarget?: string;
   /** Where the caller holds the choice of a log scale for the rate chart. */
   rateScale?: Pick<TimeChartProps, 'log' | 'onLog'>;
 }
@@ -44,7 +46,17 @@ function limitRows(result: Result, queue: QueueResult, overlays: readonly Overla
 
 /** Every chart of one queue and its targets, in the order in which a task meets them. */
 export function ResultCharts(props: ResultChartsProps): ReactNode {
-  const { result, queueId, plan, overlays = NO_OVERLAYS, heading, rateScale, markers = [], ...group } = props;
+  const {
+    result,
+    queueId,
+    plan,
+    overlays = NO_OVERLAYS,
+    heading,
+    rateScale,
+    soughtTarget,
+    markers = [],
+    ...group
+  } = props;
   const queue = result.queues.find(({ id }) => id === queueId) ?? result.queues[0];
   const view = useMemo(() => {
     if (!queue) return undefined;
@@ -68,7 +80,7 @@ export function ResultCharts(props: ResultChartsProps): ReactNode {
       <MarkerStrip />
       <LimitStrip rows={view.rows} caption={queue?.id} />
       {view.panels.map(({ id, ...panel }) => (
-        <TimeChart key={id} {...panel} {...(id === 'rate' && rateScale)} />
+        <TimeChart key={id} {...panel} sought={id === `${soughtTarget}:requests`} {...(id === 'rate' && rateScale)} />
       ))}
     </ChartGroup>
   );

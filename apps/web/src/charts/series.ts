@@ -37,6 +37,8 @@ export interface Series extends Samples {
   dash?: Dash;
   /** A `limit` is labelled at its end and never flattens the data. An `overlay` is another run, thin and faded. */
   role?: 'limit' | 'overlay';
+  /** Brief spikes that would flatten every other curve run off the top instead. */
+  clipsSpikes?: boolean;
   /** Left off until its legend entry is pressed. */
   startsHidden?: boolean;
   /** Written above each point, where there is room. */

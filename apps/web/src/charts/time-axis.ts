@@ -65,7 +65,7 @@ function tickLabel(axis: TimeAxis, time: number, step: number, { to }: TimeRange
     return text.slice(11, step < MINUTE ? 19 : 16);
   }
   if (time === 0) return 'T+0';
-  if (step < MINUTE || time < 0) return formatTime(axis, time).replace('T+', '');
+  if (step < MINUTE || time < 0) return formatTime(axis, time);
   // Units are spelled out, since 1:30 could be minutes or hours.
   const days = to > 2 * DAY ? Math.floor(time / DAY) : 0;
   const parts = { d: days, h: Math.floor(time / HOUR) - days * 24, m: (time % HOUR) / MINUTE };
@@ -78,7 +78,9 @@ function tickLabel(axis: TimeAxis, time: number, step: number, { to }: TimeRange
 export function timeTicks(axis: TimeAxis, range: TimeRange, most: number): Map<number, string> {
   const { from, to } = range;
   if (axis.kind === 'log') return new Map(roundDurations(range, most).map((time) => [time, formatDuration(time)]));
-  const step = STEPS.find((size) => (to - from) / size < most) ?? Math.ceil((to - from) / most / DAY + 1) * DAY;
+  // Labels that begin with days take more room.
+  const fitting = axis.kind === 'elapsed' && from >= DAY ? most * 0.7 : most;
+  const step = STEPS.find((size) => (to - from) / size < fitting) ?? Math.ceil((to - from) / most / DAY + 1) * DAY;
   const offset = clockOffset(axis);
   const ticks = new Map<number, string>();
   for (let count = Math.ceil((from + offset) / step); count * step - offset <= to; count++) {

@@ -1,5 +1,5 @@
 import { ImageDown, Table2 } from 'lucide-react';
-import { type ReactNode, useMemo, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { useGroup } from './chart-group.tsx';
 import { Crosshair, percent } from './crosshair.tsx';
 import { INSET } from './frame.ts';
@@ -31,6 +31,8 @@ export interface TimeChartProps {
   onLog?: (log: boolean) => void;
   /** Shown in place of the plot while every value is zero. */
   whenZero?: string;
+  /** Scrolls the chart into view. */
+  sought?: boolean;
 }
 
 /** A chart in a list of them. */
@@ -64,7 +66,7 @@ function cursorDots(series: readonly Series[], axis: ValueAxis, time: number): R
 
 /** One unit over the group's time axis, with a legend that reads the cursor. */
 export function TimeChart(props: TimeChartProps): ReactNode {
-  const { title, caption, unit, series, spans = NO_SPANS, onLog, whenZero } = props;
+  const { title, caption, unit, series, spans = NO_SPANS, onLog, whenZero, sought } = props;
   const { axis, range, width, markers } = useGroup();
   const height = Math.min(props.height ?? 150, width < PHONE.width ? PHONE.height : Infinity);
   const [ownLog, setOwnLog] = useState(props.log ?? false);
@@ -72,6 +74,10 @@ export function TimeChart(props: TimeChartProps): ReactNode {
   const [asTable, setAsTable] = useState(false);
   const { shown, toggle } = useHidden(series);
   const figure = useRef<HTMLElement>(null);
+
+  useEffect(() => {
+    if (sought) figure.current?.scrollIntoView({ block: 'center' });
+  }, [sought]);
 
   const plot = useMemo<PlotProps>(() => {
     const intervals = Math.max(3, Math.min(6, Math.floor((height - INSET.bottom) / PIXELS_PER_INTERVAL)));

@@ -36,3 +36,11 @@ test('the data always fit, fill a third of the chart and get distinct ticks, wha
     { seed: 1, numRuns: 500 },
   );
 });
+
+test('a batch created at once runs off the top, but a lasting excess of demand does not', () => {
+  const times = Array.from({ length: 61 }, (_, i) => i);
+  const demand = (points) => ({ times, values: times.map((i) => (i < points ? 10_000 : 0)), clipsSpikes: true });
+  expect(axisOf([demand(1), level(50)]).max).toBeLessThan(100);
+  expect(axisOf([demand(20), level(50)]).max).toBeGreaterThan(10_000);
+  expect(axisOf([demand(1), level(0)]).max).toBeGreaterThan(10_000);
+});

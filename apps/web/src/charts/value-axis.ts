@@ -1,5 +1,5 @@
 import { formatDuration, formatNumber, formatRate, tidy } from '@rampwise/engine';
-import { type Extent, extentIn, type Series, type TimeRange } from './series.ts';
+import { type Extent, extentIn, indexesIn, type Series, type TimeRange } from './series.ts';
 import { roundDurations } from './time-axis.ts';
 
 export type Unit = 'rate' | 'count' | 'seconds' | 'percent';
@@ -12,7 +12,9 @@ export interface ValueAxis {
 }
 
 /** A limit is brought into view only while the data would still fill this share of the chart. */
-const LEAST_FILL = 0.4;
+const LEAST_FILL = 0.5;
+/** A spike is this many times as high as all else, for no more than this share of the samples. */
+const SPIKE = { height: 4, share: 0.05 };
 /** Room above the highest curve for its label, as a share of the height. */
 const HEADROOM = 0.14;
 const MOST_DECADES = 7;
@@ -62,6 +64,21 @@ function logAxis(least: number, top: number, unit: Unit, intervals: number): Val
   return { min, max, log: true, ticks: new Map(values.filter((_, i) => i % stride === 0).map((v) => [v, label(v)])) };
 }
 
+/** The highest value that the axis must reach. */
+function peakOf(data: readonly Series[], range: TimeRange): number {
+  const highest = (series: readonly Series[]): number =>
+    Math.max(0, ...series.map((one) => extentIn(one, range)?.max ?? 0));
+  const bound = SPIKE.height * highest(data.filter(({ clipsSpikes }) => !clipsSpikes));
+  const withoutSpikes = (one: Series): Series => {
+    if (!one.clipsSpikes || bound === 0) return one;
+    const [first, last] = indexesIn(one.times, range);
+    const over = one.values.slice(first, last + 1).filter((value) => (value ?? 0) > bound).length;
+    const brief = over <= Math.max(1, SPIKE.share * (last - first));
+    return brief ? { ...one, values: one.values.map((value) => ((value ?? 0) > bound ? null : value)) } : one;
+  };
+  return highest(data.map(withoutSpikes));
+}
+
 /** An axis that fits the data in the range, and those limits that are near enough to matter. */
 export function valueAxis(
   series: readonly Series[],
@@ -71,7 +88,12 @@ export function valueAxis(
   const extents = (limits: boolean): Extent[] =>
     series.flatMap((one) => ((one.role === 'limit') === limits ? (extentIn(one, range) ?? []) : []));
   const [data, limits] = [extents(false), extents(true)];
-  const peak = Math.max(0, ...data.map(({ max }) => max));
+  const peak = log
+    ? Math.max(0, ...data.map(({ max }) => max))
+    : peakOf(
+        series.filter(({ role }) => role !== 'limit'),
+        range,
+      );
   const reach = log || peak === 0 ? Infinity : peak / LEAST_FILL;
   const near = limits.flatMap(({ min, max }) => (max <= reach ? [max] : min <= reach ? [min] : []));
   const top = Math.max(peak, ...near) || 1;

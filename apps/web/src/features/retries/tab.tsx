@@ -75,8 +75,8 @@ export default function RetriesTab(): ReactNode {
   return (
     <div className="stack">
       <Panel
-        title={`A task of ${queueId} that always fails`}
-        note="On a queue that keeps up. Throttling or a backlog makes every attempt later; the Timeline shows that."
+        title={`Retries in ${queueId}`}
+        note="One task that always fails, on a queue that keeps up. Throttling or a backlog makes every attempt later; the Timeline shows that."
         actions={
           plan.queues.length > 1 && (
             <ChoiceField
