@@ -51,9 +51,9 @@ async function barePool(origin: string, requests: number): Promise<void> {
   await pool.close();
 }
 
-/** At the handler, leaving out the first quarter: the opening burst, new connections and the compiler's warm-up. */
+/** At the handler, leaving out the first half: the opening burst, new connections and the compiler's warm-up. */
 function rateOf({ arrivals }: Seen): number {
-  const steady = arrivals.slice(arrivals.length >> 2);
+  const steady = arrivals.slice(arrivals.length >> 1);
   return (steady.length - 1) / ((steady.at(-1) ?? 0) - (steady[0] ?? 0));
 }
 

@@ -1,13 +1,12 @@
 import { v2, v2beta3 } from '@google-cloud/tasks';
-import { PassThroughClient } from 'google-auth-library';
+import { OAuth2Client, PassThroughClient } from 'google-auth-library';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { PARENT, QUEUE } from './testing/fake-service.ts';
 import { recordingTarget, serveLive, until } from './testing/loopback.ts';
 
 vi.stubEnv('METADATA_SERVER_DETECTION', 'none');
 
-function clientOf({ CloudTasksClient }, port) {
-  const authClient = new PassThroughClient();
+function clientOf({ CloudTasksClient }, port, authClient = new PassThroughClient()) {
   const client = new CloudTasksClient({
     fallback: true,
     protocol: 'http',
@@ -76,6 +75,15 @@ test('its v2beta3 client routes a queue and reads the enforced rate', async () =
   await client.createTask({ parent: QUEUE, task: { httpRequest: { url: 'https://prod.test/old' } } });
   await until(() => target.seen.length);
   expect(target.seen[0].url).toBe('/in');
+});
+
+test('with a token set, the client sends it as its access token', async () => {
+  const { port } = await serveLive({ token: 'secret' });
+  const authClient = new OAuth2Client();
+  authClient.setCredentials({ access_token: 'secret' });
+  const request = { parent: PARENT, queue: { name: QUEUE } };
+  await expect(clientOf(v2, port).createQueue(request)).rejects.toThrow(/UNAUTHENTICATED/);
+  expect((await clientOf(v2, port, authClient).createQueue(request))[0].name).toBe(QUEUE);
 });
 
 test('under a flaky target every accepted task ends exactly once', async () => {

@@ -2,6 +2,7 @@ import type { AddressInfo } from 'node:net';
 import type { OpenAPIHono } from '@hono/zod-openapi';
 import { formatCount, formatNumber, type Plan, type Profile } from '@rampwise/engine';
 import { governorConstants } from '@rampwise/engine/dispatch';
+import { logFault } from '../problem.ts';
 import type { AccessRules } from './access.ts';
 import { Destinations } from './delivery/destinations.ts';
 import { HttpTransport } from './delivery/transport.ts';
@@ -89,6 +90,7 @@ export function createLive({ profile, allowTargets, appEngine, plan, simulate, .
       starting = startRehearsal(request, { allowTargets, simulate, ownPort: destinations.ownPort });
       try {
         rehearsal = await starting;
+        rehearsal.finished.catch(logFault);
         return rehearsal;
       } finally {
         starting = undefined;

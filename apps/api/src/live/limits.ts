@@ -19,12 +19,17 @@ export const LIVE_LIMITS = {
   /** An answer is thrown away as it comes; past this much it is not even read. */
   answerBytes: 4 * MIB,
   redirects: 5,
+  /** Over all queues. More attempts wait their turn, so that hung targets cannot use up the process's sockets. */
+  openRequests: 10_000,
   /** At least this many of the latest names of ended tasks and deleted queues are remembered. */
   reservedNames: 100_000,
   recentAttempts: 50,
   shutdownSeconds: 30,
   /** Creations or attempts a second, over all queues, after scaling. */
   rehearsalRate: 5000,
+  /** Requests a second into all targets, counting the calls that the demo target only models. */
+  rehearsalCalls: 100_000,
+  /** Held at once, as predicted. A run that reaches twice as many is stopped. */
   rehearsalTasks: 500_000,
   rehearsalSeconds: 6 * 3600,
   /** Each one runs the prediction again. */

@@ -102,7 +102,11 @@ export const rehearsalChangeSchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('pause') }),
   z.strictObject({ kind: z.literal('resume') }),
   z.strictObject({ kind: z.literal('stop') }),
-  z.strictObject({ kind: z.literal('updateTarget'), target: z.string(), set: targetSettingsSchema }),
+  z.strictObject({
+    kind: z.literal('updateTarget'),
+    target: z.string(),
+    set: targetSettingsSchema.omit({ calls: true, enqueues: true }),
+  }),
 ]);
 
 export type RecentAttempt = z.infer<typeof recentAttempt>;

@@ -5,13 +5,17 @@ import { Destinations } from './destinations.ts';
 import { HttpTransport } from './transport.ts';
 
 /** Names are resolved from a table, so no test looks one up. */
-function transportWith({ allow = [], ownPort, names = {} } = {}) {
+function transportWith({ allow = [], ownPort, names = {}, mostOpen } = {}) {
   const destinations = Object.assign(new Destinations(allow), { ownPort });
   const lookedUp = [];
-  const transport = new HttpTransport(destinations, async (host) => {
-    lookedUp.push(host);
-    return names[host] ?? [];
-  });
+  const transport = new HttpTransport(
+    destinations,
+    async (host) => {
+      lookedUp.push(host);
+      return names[host] ?? [];
+    },
+    mostOpen,
+  );
   onTestFinished(() => transport.close());
   const request = (url, more) => ({ url: new URL(url), method: 'POST', headers: {}, followsRedirects: true, ...more });
   const send = (url, more) => new Promise((answer) => transport.send(request(url, more), answer));
@@ -128,4 +132,17 @@ test('an endless answer is left unread, holds up no other, and is cut off when a
   abandon();
   await until(() => stream.closed);
   expect(stream.answered).toBe(false);
+});
+
+test('past the bound on open requests, more wait their turn and are marked as delayed by us', async () => {
+  const target = await recordingTarget(({ url }) => (url === '/hang' ? undefined : 200));
+  const { transport, request, send } = transportWith({ mostOpen: 1 });
+  const abandon = transport.send(request(`${target.url}/hang`), () => {});
+  const abandonUnsent = transport.send(request(`${target.url}/never`), () => {});
+  const next = send(`${target.url}/next`);
+  await until(() => target.seen.length);
+  abandonUnsent();
+  abandon();
+  expect(await next).toEqual({ status: 200, ourFault: true });
+  expect(target.seen.map(({ url }) => url)).toEqual(['/hang', '/next']);
 });

@@ -8,7 +8,7 @@ export interface Answer {
   retryAfter?: number;
   /** Why there was no answer, or why a redirect was not followed. */
   problem?: string;
-  /** The problem lay with this machine, such as a want of sockets, and not with the target. */
+  /** This machine delayed or failed the attempt, for want of sockets. */
   ourFault?: boolean;
 }
 

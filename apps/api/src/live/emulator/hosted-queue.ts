@@ -6,8 +6,9 @@ import {
   QueueMeter,
   UNREACHABLE,
 } from '@rampwise/engine/dispatch';
+import type { Outgoing } from '../delivery/exchange.ts';
 import { chosenHeaders, taskHeaders } from '../delivery/task-headers.ts';
-import type { Outgoing, Transport } from '../delivery/transport.ts';
+import type { Transport } from '../delivery/transport.ts';
 import type { AttemptLog } from '../dispatch/attempt-log.ts';
 import type { Clock } from '../dispatch/clock.ts';
 import { type Courier, LiveQueue, type LiveQueueOptions } from '../dispatch/live-queue.ts';

@@ -42,6 +42,11 @@ export function compare(predicted: Result, measured: Result): Comparison {
   return {
     summary: `The dispatch rate was ${formatShare(Math.round(gap * 1000) / 1000)} away from the prediction, and ${seen} tasks succeeded against ${expected} predicted. ${verdicts}`,
     dispatchGap: gap,
-    figures: FIGURES.map(([label, unit, of]) => ({ label, unit, predicted: of(predicted), measured: of(measured) })),
+    figures: FIGURES.map(([label, unit, of]) => ({
+      label,
+      unit,
+      predicted: of(predicted),
+      measured: of(measured),
+    })).filter((figure) => figure.predicted !== null || figure.measured !== null),
   };
 }

@@ -42,7 +42,7 @@ export class HttpDelivery implements Delivery {
   readonly log = new AttemptLog();
   readonly targets: ModelledTargets;
   readonly observations: Observations[];
-  /** Attempts that failed for want of this machine's sockets or files. */
+  /** Attempts that waited or failed for want of sockets. */
   ourFailures = 0;
   private readonly urls: (URL | null | undefined)[];
   private readonly random: Random;

@@ -10,6 +10,7 @@ import {
 } from '@rampwise/engine/dispatch';
 import type { Clock } from '../dispatch/clock.ts';
 import { Rank, type Timer } from '../dispatch/timers.ts';
+import { LIVE_LIMITS } from '../limits.ts';
 import type { ModelledTargets } from './modelled-targets.ts';
 import { type Delivery, PlayedQueue, type PlayedTask } from './played-queue.ts';
 
@@ -34,6 +35,8 @@ interface Group {
 /** The live driver: plays a model's traffic and events into live queues, from the clock's time 0, and records them. */
 export class Playback {
   readonly queues: PlayedQueue[];
+  /** It was stopped for holding too many tasks. */
+  overflowed = false;
   private readonly groups: Group[];
   private changes: Change[];
   private applied = 0;
@@ -66,7 +69,7 @@ export class Playback {
     this.awaitTick(0);
   }
 
-  get depth(): number {
+  private get depth(): number {
     return this.groups.reduce((sum, { meter }) => sum + meter.depth, 0);
   }
 
@@ -75,9 +78,11 @@ export class Playback {
     return this.sourcesLeft === 0 && this.depth === 0 && this.stage.targets.idle;
   }
 
-  create(queue: number, tasks: number, dueAt = 0, retryConfig?: PlayedTask['retryConfig']): void {
+  private create(queue: number, tasks: number, dueAt = 0, retryConfig?: PlayedTask['retryConfig']): void {
     const group = this.groups[queue];
     if (!group || this.ended) return;
+    // Single tasks come too slowly to need a look every time.
+    if (tasks > 1 && !this.hasRoomFor(tasks)) return;
     group.meter.created += tasks;
     this.deal(group, tasks, dueAt, retryConfig);
   }
@@ -88,10 +93,16 @@ export class Playback {
     this.awaitChange();
   }
 
-  /** Ends the run with the second that is under way. Nothing more is sent meanwhile. */
+  /** Ends the run with the second that is under way, which is played out so as not to skew its figures. */
   stop(): void {
     this.stopping = true;
-    for (const { live } of this.queues) live.halt();
+  }
+
+  private hasRoomFor(tasks: number): boolean {
+    if (!this.overflowed && this.depth + tasks <= 2 * LIVE_LIMITS.rehearsalTasks) return true;
+    this.overflowed = true;
+    this.stop();
+    return false;
   }
 
   private deal(group: Group, tasks: number, dueAt: number, retryConfig?: PlayedTask['retryConfig']): void {
@@ -143,12 +154,14 @@ export class Playback {
     const { clock, model, recorder, targets } = this.stage;
     const to = Math.min(model.duration, from + 1);
     clock.at(to, Rank.tick, () => {
-      const last = this.stopping || to === model.duration;
+      const last = this.stopping || !this.hasRoomFor(0) || to === model.duration;
       if (last || recorder.closesWindow(to)) for (const { live } of this.queues) live.dispatcher.settle(clock.now);
       if (last) {
-        this.stop();
         this.ended = true;
-        for (const { live } of this.queues) live.dispatcher.recordUnserved(clock.now);
+        for (const { live } of this.queues) {
+          live.halt();
+          live.dispatcher.recordUnserved(clock.now);
+        }
       }
       recorder.tick(to, last);
       if (!last) {

@@ -67,6 +67,14 @@ test('a dispatcher that stalls says so, does not pass, and offers no latency', a
   expect(measuredTargets).toEqual([]);
 });
 
+test('a handler that creates far more tasks than predicted stops the run, not the process', async () => {
+  const handler = await recordingTarget();
+  const target = { errorRate: 1, enqueues: [{ queue: 'q', perTask: 1_000_000 }] };
+  const plan = onePlan({ duration: 60, queue: { backlog: 2 }, target });
+  const { state, notes } = await (await rehearse({ plan, handlers: { t: handler.url } })).ended();
+  expect([state, notes[0]]).toEqual(['stopped', expect.stringContaining('piled up')]);
+});
+
 test.each([
   [{ plan: { version: 1 } }, 'duration'],
   [{ plan: onePlan({ duration: 5 }), scale: 0.5 }, 'scale'],

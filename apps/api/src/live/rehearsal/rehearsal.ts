@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import {
   formatDuration,
-  formatNumber,
   InputError,
   type Plan,
   type PlanEvent,
@@ -141,7 +140,6 @@ export class Rehearsal {
   }
 
   private tick(now: number, last: boolean): void {
-    const { playback } = this;
     this.elapsed = now;
     if (last || now % this.prediction.result.step === 0) {
       this.recording = this.recorder.read();
@@ -150,10 +148,7 @@ export class Rehearsal {
     if (last) {
       this.over = true;
       this.onOver();
-    } else if (playback.depth > 2 * LIVE_LIMITS.rehearsalTasks) {
-      this.notes.push(`It was stopped because ${formatNumber(playback.depth)} tasks had piled up in memory.`);
-      playback.stop();
-    } else if (playback.spent) {
+    } else if (this.playback.spent) {
       // Nothing can happen any more, so there is no need to sit through the rest.
       queueMicrotask(() => this.clock.advance(seconds(this.plan.duration)));
     }
@@ -184,24 +179,28 @@ export class Rehearsal {
   }
 
   private async conclude(): Promise<void> {
-    const { delivery, elapsed } = this;
+    const { delivery, elapsed, prepared } = this;
     const strain = this.strain();
     const stopped = elapsed < seconds(this.plan.duration);
-    const hasOwnHandler = [...this.prepared.script.handlers.values()].some(Boolean);
-    this.clock.stop();
-    this.plan = shortened(this.plan, elapsed);
-    this.result = undefined;
-    const result = this.judged();
-    this.result = result && withStrain(result, strain);
+    const hasOwnHandler = [...prepared.script.handlers.values()].some(Boolean);
+    const why = this.playback.overflowed ? ' because too many tasks had piled up in memory' : '';
     // Under strain the latencies are partly ours, and must not end up in the plan.
     const measuredTargets = strain ? [] : delivery.observations.flatMap((target, i) => target.read(i) ?? []);
-    if (stopped) this.notes.unshift(`It was stopped after ${formatDuration(elapsed)}, and is judged on that much.`);
+    this.clock.stop();
+    this.plan = shortened(this.plan, elapsed);
+    if (stopped)
+      this.notes.unshift(`It was stopped after ${formatDuration(elapsed)}${why}, and is judged on that much.`);
     await this.transport.close(hasOwnHandler ? LIVE_LIMITS.shutdownSeconds : 0);
-    this.prepared.demo.close();
+    prepared.demo.close();
     if (this.plan !== this.prediction.plan) await this.predict();
-    const current = this.plan === this.prediction.plan;
-    const comparison = result && current ? compare(this.prediction.result, result) : undefined;
-    this.ending = { state: stopped ? 'stopped' : 'finished', strain, comparison, measuredTargets };
+    this.ending = { state: stopped ? 'stopped' : 'finished', strain, measuredTargets };
+    this.result = undefined;
+    const result = this.judged();
+    if (!result) return;
+    if (this.plan === this.prediction.plan) this.ending.comparison = compare(this.prediction.result, result);
+    // A fix holds the numbers of the plan as it was played, which are not those of the plan as it is written.
+    const findings = prepared.scale === 1 ? result.findings : result.findings.map(({ fix: _, ...finding }) => finding);
+    this.result = withStrain({ ...result, findings }, strain);
   }
 }
 

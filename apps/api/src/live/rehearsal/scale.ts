@@ -57,7 +57,9 @@ class Scaler {
   scale(profile: Profile): Plan {
     const { plan, factor } = this;
     const { objectives } = plan;
-    this.notes.add('500/50/5 is not scaled, so a rehearsal cannot show the breaches that the full plan has.');
+    this.notes.add(
+      `Every rate and count is at 1/${formatNumber(factor)}. 500/50/5 is not scaled, so breaches of the full plan may not show.`,
+    );
     const assumptions = { ...plan.assumptions, ...this.governor(profile) };
     return {
       ...applyScenario(plan, { trafficFactor: 1 / factor }),

@@ -1,7 +1,6 @@
 import {
   formatDuration,
   formatNumber,
-  formatRate,
   InputError,
   type Plan,
   type Profile,
@@ -27,6 +26,8 @@ export interface Script {
 }
 
 const MOST_NOTES = 12;
+const ONLY_DEMO =
+  "The demo target is the plan's own model, so agreeing with the prediction says nothing of your handler.";
 
 /** The plan's first `duration` seconds, without the objectives that lie beyond them. */
 export function shortened(plan: Plan, duration: number): Plan {
@@ -58,6 +59,7 @@ function handlersOf({ plan, handlers = {} }: RehearsalRequest, destinations: Des
 }
 
 function handlerNotes(plan: Plan, handlers: Script['handlers'], scale: number): string[] {
+  if (![...handlers.values()].some(Boolean)) return [ONLY_DEMO];
   return plan.targets
     .filter(({ id }) => handlers.get(id))
     .flatMap(({ id, capacity, calls, enqueues }) => [
@@ -125,9 +127,15 @@ export function checkSize(plan: Plan, prediction: Result, scale: number): void {
   }
   const rate = Math.max(peakCreationRate(model), peakOfSum(prediction.queues.map(({ series }) => series.dispatched)));
   const held = prediction.queues.reduce((sum, { peakDepth }) => sum + peakDepth, 0);
-  const excess = Math.max(rate / LIVE_LIMITS.rehearsalRate, held / LIVE_LIMITS.rehearsalTasks);
-  if (excess <= 1) return;
+  const calls = peakOfSum(prediction.targets.map(({ series }) => series.requests));
+  const [worst] = [
+    { amount: rate, limit: LIVE_LIMITS.rehearsalRate, what: 'tasks a second' },
+    { amount: held, limit: LIVE_LIMITS.rehearsalTasks, what: 'tasks held at once' },
+    { amount: calls, limit: LIVE_LIMITS.rehearsalCalls, what: 'calls a second between targets' },
+  ].sort((a, b) => b.amount / b.limit - a.amount / a.limit);
+  if (!worst || worst.amount <= worst.limit) return;
+  const enough = Math.ceil((1.01 * scale * worst.amount) / worst.limit);
   throw new InputError(
-    `This would reach ${formatRate(rate)} and hold ${formatNumber(held)} tasks; the limits are ${formatRate(LIVE_LIMITS.rehearsalRate)} and ${formatNumber(LIVE_LIMITS.rehearsalTasks)}. Scale it down by ${formatNumber(Math.ceil(scale * excess * 1.01))} or more.`,
+    `This would reach ${formatNumber(worst.amount)} ${worst.what}, and a rehearsal's limit is ${formatNumber(worst.limit)}. Scale it down by ${formatNumber(enough)} or more.`,
   );
 }

@@ -8,7 +8,7 @@ export function strainOf(lostSeconds: number, ourFailures: number, elapsed: numb
   const faults = [
     lostSeconds > Math.max(TOLERATED.seconds, TOLERATED.share * elapsed) &&
       `it was too busy to send for ${formatDuration(lostSeconds)} in all`,
-    ourFailures > 0 && `${formatCount(ourFailures, 'attempt')} failed because this machine ran out of sockets`,
+    ourFailures > 0 && `${formatCount(ourFailures, 'attempt')} waited or failed for want of sockets`,
   ].filter(Boolean);
   if (!faults.length) return undefined;
   return `The dispatcher itself did not keep up: ${faults.join(', and ')}. Do not blame the target for low rates or long waits; scale down further, or use an idle machine.`;
