@@ -121,10 +121,31 @@ function ofTraffic({ plan }: Run): Assumption[] {
   );
 }
 
+const MOST_OF_A_KIND = 3;
+
+/** One row for a field that is assumed in many queues, targets or sources. Its path is that of the first. */
+function folded(assumptions: Assumption[]): Assumption[] {
+  const kinds = new Map<string, Assumption[]>();
+  for (const assumption of assumptions) {
+    const kind = assumption.path.replace(/\[\d+\]/, '');
+    const same = kinds.get(kind) ?? [];
+    kinds.set(kind, same);
+    same.push(assumption);
+  }
+  return [...kinds.values()].flatMap((same) => {
+    const [first] = same;
+    if (!first || same.length <= MOST_OF_A_KIND) return same;
+    const values = [...new Set(same.map(({ value }) => value))];
+    const value = values.slice(0, MOST_OF_A_KIND).join(', ') + (values.length > MOST_OF_A_KIND ? ', …' : '');
+    return [{ ...first, label: `${first.label} and ${same.length - 1} more`, value }];
+  });
+}
+
 /** The figures behind a run that neither the plan nor Google gave. Each path is the field that overrides one. */
-export const assumptionsOf = (run: Run): Assumption[] => [
-  ...run.targets.flatMap(ofTarget),
-  ...ofGovernor(run),
-  ...run.queues.flatMap((queue) => ofQueue(run, queue)),
-  ...ofTraffic(run),
-];
+export const assumptionsOf = (run: Run): Assumption[] =>
+  folded([
+    ...run.targets.flatMap(ofTarget),
+    ...ofGovernor(run),
+    ...run.queues.flatMap((queue) => ofQueue(run, queue)),
+    ...ofTraffic(run),
+  ]);

@@ -151,6 +151,14 @@ describe('a result', () => {
     expect(flow(onePlan({ duration: 120, queue: { count }, traffic: [steady(rate)] })).queues[0].highTps).toBe(label);
   });
 
+  it('folds what is assumed of forty queues into one row', () => {
+    const queues = Array.from({ length: 40 }, (_, i) => ({ id: `q${i}x`, target: 't', backlog: 1 }));
+    const bursts = flow(onePlan({ duration: 10, queues })).assumptions.filter(({ path }) =>
+      path.endsWith('maxBurstSize'),
+    );
+    expect(bursts).toMatchObject([{ label: 'Burst size of "q0x" and 39 more', value: '100' }]);
+  });
+
   it('leaves a queue what the others do not use of a shared target', () => {
     const queues = ['q', 'other'].map((id) => ({ id, target: 't', start: 'warm' }));
     const target = { latency: constant(1), capacity: { kind: 'pool', workers: 100 } };

@@ -5,7 +5,7 @@ import { statusName, TOO_MANY_REQUESTS } from '../../policy/status.ts';
 import type { Finding } from '../../result/schema.ts';
 import { targetLimit } from '../ceilings.ts';
 import { fitQuota, fitSlots, widestLimits } from '../limit-edits.ts';
-import { countIn, peakIn, type QueueRun, type Run, readAt, type Span, type TargetRun } from '../run.ts';
+import { countIn, meanIn, peakIn, type QueueRun, type Run, readAt, type Span, type TargetRun } from '../run.ts';
 import { type Feeder, feedersOf, highest, routesChange, settingsAt, sumOf, targetOf, varies } from '../setup.ts';
 import { confirmFailures, during, type Fix, sentences, whole } from '../wording.ts';
 
@@ -177,10 +177,13 @@ export function lastingOverload(run: Run, target: TargetRun): Finding[] {
   const strained = countIn(run, target.history.rejected, span) + peakIn(run, target.history.waiting, span) > 0;
   if (!strained || span.to - span.from < Math.max(SLOW_RECOVERY, 2 * run.historyStep, 2 * slowest)) return [];
   const limit = targetLimit(target.initial);
+  // Traffic that would overload the target anyway is not the trigger's doing.
+  if (limit && sumOf(feeders, ({ queue, calls }) => calls * meanIn(run, queue.history.created, span)) > limit.rate)
+    return [];
   const ends =
     span.to >= run.duration - run.historyStep
-      ? `still do when the run ends at ${formatMoment(run.duration)}`
-      : `go on doing so for ${formatDuration(span.to - span.from)}`;
+      ? `are still failing when the run ends at ${formatMoment(run.duration)}`
+      : `keep failing for another ${formatDuration(span.to - span.from)}`;
   const lead = highest(queues, ({ history }) => countIn(run, history.dispatched, span));
   return [
     {
@@ -189,7 +192,7 @@ export function lastingOverload(run: Run, target: TargetRun): Finding[] {
       subject: target.id,
       ...span,
       message: sentences(
-        `The trouble at ${target.name} ends at ${formatMoment(last.at)}, but attempts keep failing and ${ends}.`,
+        `The trouble at ${target.name} ends at ${formatMoment(last.at)}, but attempts ${ends}.`,
         target.measured.duplicates
           ? 'It spends its time on requests that have already timed out, and their retries keep it full.'
           : 'The backlog and its retries now cause the overload.',
