@@ -7,7 +7,7 @@ import { entry, highest, type QueueSetup, reachOf, type Setup, settingsAt, type 
 export type Ceiling = Bottleneck['ceilings'][number];
 
 /** What a target can take at most. */
-export interface TargetLimit {
+interface TargetLimit {
   /** Requests per second. */
   rate: number;
   /** Requests at once; Infinity for a quota. */
@@ -73,7 +73,7 @@ export const concurrencyCeiling = (queue: QueueSetup, slots: number, latency: nu
 });
 
 /** Attempts per second of one queue, and requests per second to each target from all of them. */
-export interface Loads {
+interface Loads {
   own: number;
   onTarget(target: TargetSetup): number;
 }

@@ -9,7 +9,7 @@ import type { Fix } from './wording.ts';
 type Limit = Exclude<keyof RateLimits, 'maxBurstSize'>;
 
 /** A bucket under any that the API derives was chosen on purpose, in queue.yaml, and lasts until an update. */
-export function smallBucket({ initial, states }: QueueSetup): number | undefined {
+function smallBucket({ initial, states }: QueueSetup): number | undefined {
   const { maxBurstSize } = initial.rateLimits;
   return maxBurstSize < derivedBurst(0) && states.length === 1 ? maxBurstSize : undefined;
 }

@@ -7,7 +7,7 @@ import { entry, highest, type QueueSetup, type Setup, setupOf, sumOf, type Targe
 
 export type QueueRun = QueueSetup & QueueRecording;
 export type TargetRun = TargetSetup & TargetRecording;
-export type Outcome = Pick<ProfileResult, 'totals' | 'droppedBy' | 'finishedAt' | 'drainedAt'>;
+type Outcome = Pick<ProfileResult, 'totals' | 'droppedBy' | 'finishedAt' | 'drainedAt'>;
 
 export interface Span {
   from: number;

@@ -4,7 +4,7 @@ import { mainLimit, secondsUnder } from './run.ts';
 import { highest, sumOf } from './setup.ts';
 import { firstSentence, LIMIT_NAMES, lowerFirst, tasks, tasksThat, whole } from './wording.ts';
 
-export type Summarized = Pick<ProfileResult, 'duration' | 'totals' | 'finishedAt' | 'drainedAt' | 'queues'>;
+type Summarized = Pick<ProfileResult, 'duration' | 'totals' | 'finishedAt' | 'drainedAt' | 'queues'>;
 
 /** Findings that already say how the run ends. */
 const SELF_CONTAINED = ['no-traffic', 'unfinished', 'run-too-short', 'no-headroom'];

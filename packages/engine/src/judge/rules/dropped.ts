@@ -15,7 +15,7 @@ import { allowMoreTime, failsOnlyByTimeout, shortestTimeout } from './timeouts.t
 const RETENTION = SERVICE_LIMITS.retentionSeconds;
 
 /** Tasks left at the end of a run that can never succeed, by reason. */
-export interface Doomed {
+interface Doomed {
   poison: number;
   failing: number;
   expiring: number;

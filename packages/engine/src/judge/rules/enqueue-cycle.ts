@@ -14,7 +14,7 @@ interface Link {
 }
 
 /** Queues that all create tasks for one another, and by how much each generation outnumbers the last. */
-export interface Cycle {
+interface Cycle {
   queues: QueueSetup[];
   intended: number;
   withRepeats: number;

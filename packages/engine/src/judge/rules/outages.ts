@@ -17,12 +17,12 @@ import { type Fix, logsOf, tasks, whole } from '../wording.ts';
 const ACCEPTED_RISK = 1e-4;
 
 /** A time in which an update of a target makes more of a queue's attempts fail than do at the end of the run. */
-export interface Outage extends Span {
+interface Outage extends Span {
   /** The highest share of attempts that fail in it. */
   failure: number;
 }
 
-export interface Policy {
+interface Policy {
   config: RetryConfig;
   /** The queue or the traffic that holds these settings. */
   path: string;
