@@ -120,7 +120,7 @@ export function queuePanels(result: Result, queue: QueueResult, overlays: readon
     {
       id: 'delay',
       title: 'Delay',
-      caption: `from due to dispatched in ${where}`,
+      caption: `from due to dispatched in ${queue.id}`,
       unit: 'seconds',
       whenZero: 'no attempt had to wait',
       series: [
