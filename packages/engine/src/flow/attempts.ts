@@ -9,8 +9,8 @@ import { NO_STAY, type Stay } from './stay.ts';
 import type { Step } from './step.ts';
 
 const OK = 200;
-/** Over a whole run, each rung may count this many of its last, vanishing retries as successes. */
-const VANISHING_TASKS = 0.005;
+/** Retries that would add up to fewer tasks than this over the whole run count as successes, or none would ever end. */
+const VANISHING_TASKS = 0.002;
 
 /** What becomes of requests that a handler answers in time. */
 export interface Odds {
@@ -77,12 +77,7 @@ export class Attempts {
     const poison = odds.poisons && rung?.ladder.poison === true;
     const failedCalls = poison ? 0 : answered * odds.callFailure;
     const errors = poison ? answered : (answered - failedCalls) * odds.errorRate;
-    const ok = answered - failedCalls - errors;
-    if (ok > 0 && count - ok < this.vanishing * this.step.seconds && count - ok < 0.999 * count) {
-      decided.ok += count;
-      return;
-    }
-    decided.ok += ok;
+    decided.ok += answered - failedCalls - errors;
     decided.errors += errors;
     decided.failedCalls += failedCalls;
     decided.timeouts += timeouts;
@@ -151,11 +146,15 @@ export class Attempts {
       return 0;
     }
     if (rung.givesUp(tasks.age + after)) return count;
+    if (count < this.vanishing * this.step.seconds) {
+      this.meter.succeeded += count;
+      return 0;
+    }
     const delay = after + Math.max(retryAfter, rung.backoff);
-    const climbing = rung.width > 1 && count < this.vanishing * 1e-3 ? 0 : count / rung.width;
+    const climbing = count / rung.width;
 
     const retry = this.retry.set(climbing, tasks.from + delay, tasks.to + delay, tasks.age + delay, tasks.lead);
-    if (climbing > 0) rung.next.push(rung.next.lineFor(retry), retry, this.step.to);
+    rung.next.push(rung.next.lineFor(retry), retry, this.step.to);
     retry.count = count - climbing;
     if (retry.count > 0) rung.push(rung.lineFor(retry), retry, this.step.to);
     return 0;

@@ -37,7 +37,8 @@ export class Departures {
     const { firstEnd, cohorts } = this;
     if (firstEnd > now) return firstEnd;
     const last = cohorts[cohorts.length - 1]!;
-    return last.stay.shortest === last.stay.longest ? last.to + last.stay.longest : Number.POSITIVE_INFINITY;
+    const stopped = last.to !== now && last.stay.shortest === last.stay.longest;
+    return stopped ? last.to + last.stay.longest : Number.POSITIVE_INFINITY;
   }
 
   /** Ends what has ended by `now`. */

@@ -1,4 +1,4 @@
-import { TIMED_OUT, TOO_MANY_REQUESTS } from '../policy/status.ts';
+import { TIMED_OUT } from '../policy/status.ts';
 import type { Attempts } from './attempts.ts';
 import type { Fate } from './fate.ts';
 import type { Holding } from './holding.ts';
@@ -97,7 +97,7 @@ export class Dispatch {
     attempts.send(this.fate, target.odds);
     if (!party) {
       target.meter.rejected += count - starting;
-      attempts.sendRefusals(TOO_MANY_REQUESTS);
+      attempts.sendRefusals(target.slots.refusalStatus);
       return;
     }
     party.poison = this.poison * (1 - this.startingShare);

@@ -50,7 +50,7 @@ export class Group {
     for (const lane of this.lanes) lane.arrivalDispersion = this.variance / Math.max(count, created);
   }
 
-  /** The work ends when under half a task is left, but not before the last half of a task was created. */
+  /** The work ends when under half a task is left, but not before the last was created or has left the backlog. */
   close(): void {
     const { meter, step } = this;
     const { depth } = meter;
@@ -60,6 +60,7 @@ export class Group {
     } else if (this.depth >= HALF_A_TASK) {
       meter.lastEndAt = step.from + (step.seconds * (this.depth - HALF_A_TASK)) / (this.depth - depth);
     }
+    for (const { ranDryAt } of this.lanes) if (ranDryAt === step.to) meter.lastEndAt = ranDryAt;
     this.depth = depth;
     this.createdBefore = meter.created;
     this.variance = 0;

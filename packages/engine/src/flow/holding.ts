@@ -57,8 +57,9 @@ export class Holding {
   /** As `dueBefore`, and notes each rung's part in its `due`. */
   tally(time: number, enough: number): number {
     let due = 0;
-    for (const { rungs } of this.ladders) {
-      for (const rung of rungs) {
+    for (const ladder of this.ladders) {
+      ladder.shorten();
+      for (const rung of ladder.rungs) {
         rung.due = 0;
         if (rung.firstDue >= time) continue;
         for (const line of rung.lines) rung.due += line.dueBefore(time, enough);

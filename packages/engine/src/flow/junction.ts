@@ -1,13 +1,13 @@
 import type { Group } from './group.ts';
 import type { Lane } from './lane.ts';
 import { dispersionOfMultiples } from './loss.ts';
-import type { Step } from './step.ts';
+import { SHORTEST_STEP, type Step } from './step.ts';
 import type { Target } from './target.ts';
 
 const NEVER = Number.POSITIVE_INFINITY;
 /** Stands for the target's own lanes among those who send it requests. */
 const OWN_LANES = -1;
-/** A cycle that creates fewer tasks than this per task dies out, however long a turn of it takes. */
+/** A cycle that creates fewer tasks than this per task settles at the same rate, however long a turn of it takes. */
 const SELF_SUSTAINING = 0.9;
 
 /** Everything that meets at one target: the lanes that send to it, the calls it makes and the tasks it creates. */
@@ -25,6 +25,7 @@ export class Junction {
   private called = 0;
   private readonly callShares: number[] = [];
   private creating = false;
+  private steady = false;
 
   constructor(
     readonly index: number,
@@ -61,7 +62,9 @@ export class Junction {
   close(): void {
     const { target } = this;
     target.close();
-    this.requestRate = (target.meter.requests - this.requestsBefore) / this.step.seconds;
+    const rate = (target.meter.requests - this.requestsBefore) / this.step.seconds;
+    this.steady = Math.abs(rate - this.requestRate) <= 0.05 * rate;
+    this.requestRate = rate;
     this.requestsBefore = target.meter.requests;
   }
 
@@ -71,12 +74,13 @@ export class Junction {
     const { calls, enqueues } = target.settings;
     const turn = (target.handler.running.mean + target.callWait) / 2;
     let seconds = NEVER;
-    for (const call of calls) if (junctions[call.target]!.target.waiting.count > 0) seconds = turn;
+    for (const call of calls)
+      if (junctions[call.target]!.target.waiting.count > 0) seconds = Math.max(turn, SHORTEST_STEP);
     if (!this.creating) return seconds;
     for (const { queue, perTask } of enqueues) {
       for (const { settings, backlogged } of this.groups[queue]!.lanes) {
         if (junctions[settings.target]!.rank > this.rank || backlogged) continue;
-        seconds = Math.min(seconds, perTask < SELF_SUSTAINING ? Math.max(1, turn) : turn);
+        seconds = Math.min(seconds, perTask < SELF_SUSTAINING && this.steady ? Math.max(1, turn) : turn);
       }
     }
     return seconds;

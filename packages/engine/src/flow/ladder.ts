@@ -21,15 +21,13 @@ export class Rung {
   constructor(
     readonly ladder: Ladder,
     readonly attempt: number,
+    private readonly height: number,
   ) {
     this.width = attempt <= SINGLE_RUNGS ? 1 : Math.ceil(attempt / RUNGS_PER_DOUBLING);
   }
 
   get next(): Rung {
-    if (!this.above) {
-      this.above = new Rung(this.ladder, this.attempt + this.width);
-      this.ladder.rungs.push(this.above);
-    }
+    this.above ??= new Rung(this.ladder, this.attempt + this.width, this.height + 1);
     return this.above;
   }
 
@@ -60,6 +58,8 @@ export class Rung {
   }
 
   push(line: ParcelLine, parcel: Parcel, now: number): void {
+    const { rungs } = this.ladder;
+    while (rungs.length <= this.height) rungs.push(rungs[rungs.length - 1]!.next);
     line.push(parcel, now);
     this.firstDue = Math.min(this.firstDue, line.firstDue);
   }
@@ -73,7 +73,8 @@ export class Rung {
 
 /** The tasks that share retry settings, by attempt number. Poison tasks climb a ladder of their own. */
 export class Ladder {
-  readonly rungs: Rung[] = [new Rung(this, 1)];
+  /** From the first attempt up to the highest that has tasks. */
+  readonly rungs: Rung[] = [new Rung(this, 1, 0)];
   config: RetryConfig;
   /** Where the poison among this ladder's first attempts goes. */
   poisoned: Ladder | undefined;
@@ -84,6 +85,11 @@ export class Ladder {
     readonly poison = false,
   ) {
     this.config = completeRetryConfig(taskConfig, queueConfig);
+  }
+
+  shorten(): void {
+    const { rungs } = this;
+    while (rungs.length > 2 && rungs[rungs.length - 1]!.firstDue === Number.POSITIVE_INFINITY) rungs.pop()!.due = 0;
   }
 
   follow(queueConfig: RetryConfig): void {

@@ -40,8 +40,9 @@ export class Lane {
   arrivalDispersion = 0;
   /** A limit kept due tasks waiting at the end of the last step. */
   backlogged = false;
-  /** When tasks were last created in it. */
+  /** When tasks were last created in it, and when a backlog that nothing added to last ran out. */
   fedAt = 0;
+  ranDryAt = 0;
   /** How much its rates changed in the last step, as a share of them. */
   unrest = 0;
   private readonly index: number;
@@ -252,6 +253,7 @@ export class Lane {
     recordDelays(meter, count * (1 - late), firstAttempts * (1 - late), 0, 0);
     if (this.attempts.failed > 0) this.echo = Math.min(1, dispatch.echoes / this.attempts.failed);
     this.backlogged = due + dispatch.echoes > allowed * (1 + 1e-9);
+    if (overdue >= FEW_TASKS / 4 && !this.backlogged && this.fedAt < step.to) this.ranDryAt = step.to;
   }
 
   /** Reports the part of `seconds` in which the oldest task's wait, going from one length to another, was noticeable. */

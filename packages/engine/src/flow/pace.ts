@@ -2,6 +2,7 @@ import { SERVICE_LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
 import type { Junction } from './junction.ts';
 import type { Lane } from './lane.ts';
+import { SHORTEST_STEP } from './step.ts';
 
 /** Step lengths. Each divides, or is a multiple of, the ten seconds in which limits are recorded. */
 const GEARS = [1, 2, 5, 10, 20, 60, 120, 300, 600, 1200, 3600];
@@ -10,9 +11,12 @@ const INSTANT = 1 / 1024;
 /** A run takes at least this many steps, or steps of ten seconds, and at most about this many for feedback. */
 const FEWEST_STEPS = 500;
 const MOST_FEEDBACK_STEPS = 50_000;
-const SHORTEST_STEP = 1 / 16;
+
 /** Relative changes of rate from one step to the next under which steps lengthen, and over which they shorten. */
 const UNREST = { calm: 0.02, uneasy: 0.08, upset: 0.25 } as const;
+
+/** Among this many lanes something changes every second, so only events and bursts end a step off a coarser grid. */
+const MANY = { lanes: 50, grid: 5 } as const;
 
 interface Mark {
   at: number;
@@ -21,7 +25,7 @@ interface Mark {
 }
 
 /** Every moment at which the plan itself changes something, in order. */
-function marksOf({ sources, changes, duration }: Model): Mark[] {
+function marksOf({ sources, changes, duration }: Model, grid: number): Mark[] {
   const marks: Mark[] = [
     { at: 0, sudden: true },
     { at: SERVICE_LIMITS.retentionSeconds, sudden: false },
@@ -33,7 +37,10 @@ function marksOf({ sources, changes, duration }: Model): Mark[] {
     for (const shift of shifts) {
       for (const { at } of impulses) marks.push({ at: at + shift, sudden: shift === scheduleDelay });
       for (const { from, to } of segments)
-        marks.push({ at: Math.floor(from + shift), sudden: false }, { at: Math.ceil(to + shift), sudden: false });
+        marks.push(
+          { at: Math.floor((from + shift) / grid) * grid, sudden: false },
+          { at: Math.ceil((to + shift) / grid) * grid, sudden: false },
+        );
     }
   }
   return marks.filter(({ at }) => at >= 0 && at < duration).sort((a, b) => a.at - b.at);
@@ -41,6 +48,7 @@ function marksOf({ sources, changes, duration }: Model): Mark[] {
 
 /** Chooses each step's end: a second after anything changes, up to an hour while nothing does. */
 export class Pace {
+  private readonly grid: number;
   private readonly marks: Mark[];
   private readonly duration: number;
   private readonly topGear: number;
@@ -55,10 +63,11 @@ export class Pace {
     private readonly lanes: Lane[],
     private readonly junctions: Junction[],
   ) {
-    this.marks = marksOf(model);
+    this.grid = lanes.length > MANY.lanes ? MANY.grid : 1;
+    this.marks = marksOf(model, this.grid);
     this.duration = model.duration;
     this.topGear = GEARS.findLastIndex((seconds) => seconds <= Math.max(10, model.duration / FEWEST_STEPS));
-    this.shortestFeedback = Math.max(SHORTEST_STEP, model.duration / MOST_FEEDBACK_STEPS);
+    this.shortestFeedback = (model.duration * Math.max(1, lanes.length / 10)) / MOST_FEEDBACK_STEPS;
   }
 
   /** Takes the last step's greatest change of rate, and whether a governor changed one. */
@@ -70,18 +79,19 @@ export class Pace {
   }
 
   nextEnd(now: number): number {
-    const { marks } = this;
+    const { marks, grid } = this;
     let sudden = false;
     for (; this.mark < marks.length && marks[this.mark]!.at <= now; this.mark++) {
       sudden ||= marks[this.mark]!.sudden;
       this.gear = 0;
     }
+    for (const { ranDryAt } of this.lanes) if (ranDryAt === now) [this.joltAt, this.gear] = [now, 0];
     const seconds = GEARS[this.gear]!;
     let end = sudden ? now + INSTANT : this.comfortableEnd(now, seconds);
     if (sudden) this.joltAt = now;
     for (const { reviews } of this.lanes) {
       const at = reviews.nextAt(now, seconds);
-      if (at > now) end = Math.min(end, at);
+      if (at > now) end = Math.min(end, grid > 1 ? Math.ceil(at / grid) * grid : at);
     }
     end = Math.min(end, this.mark < marks.length ? marks[this.mark]!.at : this.duration);
     // The recorder takes whole seconds, so a step never passes one without stopping at the last.
@@ -89,9 +99,10 @@ export class Pace {
   }
 
   private comfortableEnd(now: number, seconds: number): number {
-    const nextSecond = Math.floor(now) + 1;
-    let end = (Math.floor(now / seconds) + 1) * seconds;
-    if (end > nextSecond) {
+    const { grid } = this;
+    const soonest = (Math.floor(now / grid) + 1) * grid;
+    let end = Math.max(soonest, (Math.floor(now / seconds) + 1) * seconds);
+    if (end > soonest) {
       // Short steps at the close leave no more tasks in play than there really are.
       end = Math.min(end, (now + this.duration) / 2);
       for (const lane of this.lanes) end = Math.min(end, lane.horizon(now, seconds));
@@ -99,13 +110,13 @@ export class Pace {
         end = Math.min(end, target.slots.horizon(now));
         if (target.waiting.count > 0) end = Math.min(end, now + Math.max(2, this.shortestFeedback));
       }
-      end = Math.max(nextSecond, Math.floor(end));
+      end = Math.max(soonest, Math.floor(end / grid) * grid);
     }
     for (const { feedbackSeconds } of this.junctions) {
       const longest = Math.max(feedbackSeconds, this.shortestFeedback);
       if (end - now > longest * 1.5) end = now + (longest < 1 ? longest : Math.floor(longest));
     }
-    return end <= nextSecond ? this.withinSecond(now, end) : end;
+    return grid === 1 && end <= soonest ? this.withinSecond(now, end) : end;
   }
 
   /** A backlog's last tasks leave at full speed, not spread over a second, and their answers follow soon after. */
@@ -114,7 +125,7 @@ export class Pace {
     let end = Math.min(latest, Math.max(soonest, now + 3 * (now - this.joltAt)));
     for (const lane of this.lanes) {
       const drainedAt = lane.backlogged && lane.fedAt < now ? lane.drainedAt(now, end - now) : end;
-      if (drainedAt < end) this.joltAt = end = Math.min(end, Math.max(soonest, drainedAt));
+      if (drainedAt < end) end = Math.min(end, Math.max(soonest, drainedAt));
     }
     return end;
   }

@@ -1,5 +1,6 @@
 import type { Capacity, TargetModel } from '../model/model.ts';
 import { Autoscaler } from '../policy/autoscaler.ts';
+import { TOO_MANY_REQUESTS } from '../policy/status.ts';
 import type { TargetMeter } from '../record/meters.ts';
 import { Departures } from './departures.ts';
 import type { Handler } from './fate.ts';
@@ -8,6 +9,8 @@ import { lockstepOf, Stay } from './stay.ts';
 import type { Step } from './step.ts';
 
 const UNLIMITED = Number.POSITIVE_INFINITY;
+/** A longest wait under this share of the latency saves next to no request, so it counts as none. */
+const NO_WAIT = 0.05;
 
 /** A target's capacity. A rolling quota is a set of slots too, each kept for the length of the window. */
 export class Slots {
@@ -55,6 +58,10 @@ export class Slots {
     return (this.window ?? this.handler.running).mean;
   }
 
+  get refusalStatus(): number {
+    return this.capacity.kind === 'autoscaled' ? this.capacity.overflowStatus : TOO_MANY_REQUESTS;
+  }
+
   get maxWait(): number {
     return this.capacity.kind === 'autoscaled' ? this.capacity.maxWait : UNLIMITED;
   }
@@ -63,7 +70,8 @@ export class Slots {
     const { capacity, latency } = handler.settings;
     this.handler = handler;
     this.capacity = capacity;
-    this.waits = capacity.kind === 'pool' || capacity.kind === 'autoscaled';
+    this.waits =
+      capacity.kind === 'pool' || (capacity.kind === 'autoscaled' && capacity.maxWait > NO_WAIT * handler.running.mean);
     this.window =
       capacity.kind === 'quota' ? new Stay({ kind: 'constant', value: capacity.per }, UNLIMITED, 'cutOff') : undefined;
     this.lockstep = this.window ? 1 : lockstepOf(latency);

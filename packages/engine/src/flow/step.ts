@@ -1,3 +1,6 @@
+/** Shorter steps than this are taken only for an instant's burst and for a cycle. */
+export const SHORTEST_STEP = 1 / 16;
+
 /** The span of time that the run is working on, shared by all its parts. */
 export class Step {
   from = 0;

@@ -1,5 +1,6 @@
 import type { TargetModel, TargetSettings } from '../model/model.ts';
-import { type Platform, TIMED_OUT, TOO_MANY_REQUESTS } from '../policy/status.ts';
+import { HALF_A_TASK } from '../policy/governor.ts';
+import { type Platform, TIMED_OUT } from '../policy/status.ts';
 import type { TargetMeter } from '../record/meters.ts';
 import type { Odds } from './attempts.ts';
 import { Departures } from './departures.ts';
@@ -30,6 +31,8 @@ export class Target {
   readonly work = new Departures();
   private wave: Wave | undefined;
   private openingRoom = 0;
+  /** The refusals that the autoscaler has been told of. */
+  private rejectedBefore = 0;
   private readonly span = new Parcel();
 
   constructor(
@@ -127,8 +130,9 @@ export class Target {
     const { waiting } = this;
     if (this.wave) waiting.add(this.wave);
     this.wave = undefined;
-    const lacking = waiting.count > 0;
-    const expired = lacking ? this.refuseOverdue() : 0;
+    const lacking = waiting.count > 0 || this.meter.rejected - this.rejectedBefore >= HALF_A_TASK;
+    const expired = waiting.count > 0 ? this.refuseOverdue() : 0;
+    if (lacking) this.rejectedBefore = this.meter.rejected;
     this.expiredShare = expired > 0 ? expired / (expired + this.started) : 0;
     this.slots.close(this.started, this.callWait, waiting.count, lacking);
   }
@@ -153,8 +157,7 @@ export class Target {
   /** Refuses the requests that have waited as long as they may. Returns how many. */
   private refuseOverdue(): number {
     const { waiting } = this;
-    const { capacity } = this.settings;
-    const { maxWait } = this.slots;
+    const { maxWait, refusalStatus } = this.slots;
     const oldest = this.step.to - maxWait;
     let refused = 0;
     for (let wave = waiting.first; wave && wave.arrivalAt(wave.gone) < oldest; wave = waiting.first) {
@@ -167,7 +170,7 @@ export class Target {
           attempts.refuse(rung, this.span.set(0, from, to, tasks.age + maxWait, tasks.lead), tasks.count * share, 0);
         }
         attempts.waiting -= count * share;
-        attempts.sendRefusals(capacity.kind === 'autoscaled' ? capacity.overflowStatus : TOO_MANY_REQUESTS);
+        attempts.sendRefusals(refusalStatus);
       }
       refused += wave.count * share;
       waiting.release(wave, share);
