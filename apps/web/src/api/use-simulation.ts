@@ -1,4 +1,5 @@
 import type { Plan, Result } from '@rampwise/engine';
+import type { QueryFunction } from '@tanstack/react-query';
 import { create } from 'zustand';
 import { usePlan } from '../state/plan-store.ts';
 import { useView } from '../state/view-store.ts';
@@ -36,15 +37,25 @@ function forOwnProfile(result: Result, { assumptions }: Plan): Result {
   return profile === 'typical' && agree ? result : { ...profiles[profile], profiles };
 }
 
-function fetchResult(plan: Plan): Promise<Result> {
-  const query = { method: useView.getState().method, profile: plan.assumptions?.profile === 'off' ? 'off' : 'all' };
-  const onProgress = (done: number): void => useSimulationProgress.setState({ done });
-  return queryClient.fetchQuery({
+/** The query for a plan's result, under all three profiles unless the plan turns throttling off. */
+export function resultQuery(
+  plan: Plan,
+  name: string,
+  options: { method?: string; onProgress?: (done: number) => void } = {},
+): { queryKey: unknown[]; queryFn: QueryFunction<Result> } {
+  const { method = 'auto', onProgress } = options;
+  const query = { method, profile: plan.assumptions?.profile === 'off' ? 'off' : 'all' };
+  return {
     // A new name changes no figure, and undo finds its result still cached.
-    queryKey: ['simulation', query, JSON.stringify({ ...plan, name: undefined, description: undefined })],
+    queryKey: [name, query, JSON.stringify({ ...plan, name: undefined, description: undefined })],
     queryFn: async ({ signal }) =>
       forOwnProfile(await post<Result>('simulations', plan, { query, signal, onProgress }), plan),
-  });
+  };
+}
+
+function fetchResult(plan: Plan): Promise<Result> {
+  const onProgress = (done: number): void => useSimulationProgress.setState({ done });
+  return queryClient.fetchQuery(resultQuery(plan, 'simulation', { method: useView.getState().method, onProgress }));
 }
 
 function publish(change: Partial<Simulation>): void {

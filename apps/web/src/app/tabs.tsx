@@ -21,8 +21,8 @@ const LABELS: Record<Tab, string> = {
   live: 'Live',
 };
 
-/** These show nothing but the result, so they wait for one and fade when it is out of date. */
-const RESULT_TABS: readonly Tab[] = ['timeline', 'findings', 'limits'];
+/** These rest on the result, so they wait for one and fade when it is out of date. */
+const RESULT_TABS: readonly Tab[] = ['timeline', 'findings', 'limits', 'compare'];
 
 function FindingCount(): ReactElement | null {
   const result = useSimulation((state) => state.result);

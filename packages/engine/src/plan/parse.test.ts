@@ -79,6 +79,9 @@ describe('as text', () => {
     `\uFEFF${YAML}`,
     YAML.replaceAll('\n', '\r\n'),
     `# title\n\n---\n${YAML}\n\n`,
+    YAML.replaceAll('\n', '\r'),
+    YAML.replaceAll(' ', '\u00a0'),
+    `\`\`\`yaml\n${YAML}\`\`\`\n`,
     JSON.stringify(PLAN, null, '\t'),
   ])('a plan reads the same however it is saved', (text) => {
     expect(readPlan(text)).toEqual(PLAN);

@@ -19,8 +19,13 @@ function offsetOf(document: Document, path: string): number | undefined {
 }
 
 /** Reads a plan from YAML or JSON. Throws an InputError whose problems carry line numbers. */
-export function readPlan(text: string): Plan {
-  if (text.length > LIMITS.planBytes) throw new InputError(TOO_LARGE);
+export function readPlan(saved: string): Plan {
+  if (saved.length > LIMITS.planBytes) throw new InputError(TOO_LARGE);
+  // Chat programs add fences and no-break spaces, and the YAML library takes no bare CR as a line end.
+  const text = saved
+    .replace(/\r\n?/g, '\n')
+    .replace(/^```\w*$/gm, '')
+    .replace(/^[ \u00a0-]*(?:[\w$]+:[ \u00a0]+)?/gm, (start) => start.replaceAll('\u00a0', ' '));
   const lines = new LineCounter();
   // The library's own check for repeated keys takes quadratic time.
   const document = parseDocument(text, {

@@ -47,7 +47,7 @@ function marginOf(stress: Stress, onTry: () => void): Margin {
   let [holds, fails] = [-1, amounts.length];
   let found: Margin['failure'] = null;
   while (fails - holds > 1) {
-    const index = found ? (holds + fails) >> 1 : Math.min(fails - 1, holds + STRIDE);
+    const index: number = found ? (holds + fails) >> 1 : Math.min(fails - 1, holds + STRIDE);
     onTry();
     try {
       const finding = firstFailure(stress.apply(amounts[index] ?? 0), stress.alsoFails);

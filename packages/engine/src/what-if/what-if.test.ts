@@ -32,7 +32,8 @@ describe('margins', () => {
 
   test('on an outage end where the retries do', () => {
     // Ten attempts with the default backoff span 51.1 s, and their own latency another 4.5 s.
-    expect(marginOf('outage', plan({ retryConfig: { maxAttempts: 10 } }))).toMatchObject({
+    const impatient = { ...plan({ retryConfig: { maxAttempts: 10 } }), assumptions: { profile: 'typical' } };
+    expect(marginOf('outage', impatient)).toMatchObject({
       holdsUpTo: 45,
       failsAt: 60,
     });

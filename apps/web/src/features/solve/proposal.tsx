@@ -1,9 +1,9 @@
-import type { Plan, Result } from '@rampwise/engine';
+import type { Plan } from '@rampwise/engine';
 import { describeTiming, type Solution } from '@rampwise/engine/solve';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactElement, useMemo, useState } from 'react';
-import { post } from '../../api/client.ts';
-import { useSimulation } from '../../api/use-simulation.ts';
+
+import { resultQuery, useSimulation } from '../../api/use-simulation.ts';
 import { PlanDiff } from '../../charts/plan-diff.tsx';
 import { ResultCharts } from '../../charts/result-charts.tsx';
 import { worstFirst } from '../../state/queue-order.ts';
@@ -21,14 +21,7 @@ const VIEWS = [
 function BeforeAndAfter({ plan }: { plan: Plan }): ReactElement {
   const before = useSimulation(({ result }) => result);
   const overlays = useMemo(() => (before ? [{ label: 'before', result: before }] : []), [before]);
-  const {
-    data: result,
-    error,
-    refetch,
-  } = useQuery({
-    queryKey: ['solved-simulation', plan],
-    queryFn: ({ signal }) => post<Result>('simulations', plan, { signal }),
-  });
+  const { data: result, error, refetch } = useQuery(resultQuery(plan, 'variation'));
   if (error) return <ErrorBanner error={error} onRetry={() => refetch()} />;
   if (!result) return <Progress label="Simulating" />;
   return <ResultCharts result={result} plan={plan} overlays={overlays} queueId={before && worstFirst(before)[0]?.id} />;

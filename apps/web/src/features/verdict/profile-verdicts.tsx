@@ -1,8 +1,8 @@
 import { type Result, THROTTLED_PROFILES } from '@rampwise/engine';
 import type { ReactElement } from 'react';
 import { usePlan } from '../../state/plan-store.ts';
+import { standingOf, VERDICT_WORDS } from '../../state/standing.ts';
 import { ToneIcon } from '../../ui/tone.tsx';
-import { standingOf, VERDICT_WORDS } from './standing.ts';
 
 /** The verdict under each guess at how Google ramps a queue. Choosing one makes it the plan's own. */
 export function ProfileVerdicts({ result }: { result: Result }): ReactElement {

@@ -4,6 +4,7 @@ import type { ReactElement, ReactNode } from 'react';
 import { useSimulation } from '../../api/use-simulation.ts';
 import { announce } from '../../state/notices.ts';
 import { usePlan } from '../../state/plan-store.ts';
+import { type Standing, standingOf } from '../../state/standing.ts';
 import { useView } from '../../state/view-store.ts';
 import { Button } from '../../ui/button.tsx';
 import { ToneIcon } from '../../ui/tone.tsx';
@@ -11,7 +12,6 @@ import { Basis } from './basis.tsx';
 import { figuresOf } from './figures.ts';
 import { ProfileVerdicts } from './profile-verdicts.tsx';
 import { FirstRun, Obstacle } from './run-state.tsx';
-import { type Standing, standingOf } from './standing.ts';
 import './verdict.css';
 
 /** The fix for the worst finding. Its edits fit only the plan that was simulated, so it waits while that is stale. */

@@ -1,0 +1,85 @@
+import type { Result } from '@rampwise/engine';
+import { OUTCOMES } from '@rampwise/engine/what-if';
+import type { ReactElement, ReactNode } from 'react';
+import { standingOf } from '../../state/standing.ts';
+import { Badge } from '../../ui/badge.tsx';
+import { type Column, Table } from '../../ui/table.tsx';
+
+export interface ScenarioRow {
+  name: string;
+  changes: string[];
+  result?: Result;
+  error?: Error | null;
+  actions?: ReactNode;
+}
+
+const MOST_CHANGES = 3;
+/** A smaller difference from the baseline is chance. */
+const NOTICEABLE = 0.02;
+
+function nameCell({ name, changes }: ScenarioRow): ReactNode {
+  const more = changes.length - MOST_CHANGES;
+  return (
+    <div className="scenario-name">
+      <strong>{name}</strong>
+      <span className="small muted" title={changes.join('\n')}>
+        {changes.slice(0, MOST_CHANGES).join('; ')}
+        {more > 0 && `; and ${more} more`}
+      </span>
+    </div>
+  );
+}
+
+function verdictCell({ result, error }: ScenarioRow): ReactNode {
+  if (!result) return <span className="muted">{error ? 'No result' : 'Simulating…'}</span>;
+  const { tone, word } = standingOf(result);
+  return <Badge tone={tone}>{word}</Badge>;
+}
+
+function outcomeColumn(
+  { label, of, format }: (typeof OUTCOMES)[number],
+  baseline: Result | undefined,
+): Column<ScenarioRow> {
+  const cell = ({ result }: ScenarioRow): ReactNode => {
+    if (!result) return null;
+    const [value, base] = [of(result), baseline && of(baseline)];
+    if (value === null) return <span className="muted">not in run</span>;
+    const change = base ? value / base - 1 : 0;
+    const shown =
+      change >= 1
+        ? `×${(change + 1).toFixed(change < 9 ? 1 : 0)}`
+        : `${change > 0 ? '+' : '−'}${Math.abs(change * 100).toFixed(0)}%`;
+    return (
+      <>
+        {format(value)}
+        {Math.abs(change) >= NOTICEABLE && <div className="small muted">{shown}</div>}
+      </>
+    );
+  };
+  return { header: label, numeric: true, cell };
+}
+
+/** The baseline is the first row. A figure that no row has is left out. */
+export function ScenarioTable({ rows }: { rows: ScenarioRow[] }): ReactElement {
+  const outcomes = OUTCOMES.filter(({ of }) => rows.some(({ result }) => result && of(result)));
+  const columns: Column<ScenarioRow>[] = [
+    { header: 'Scenario', cell: nameCell },
+    { header: 'Verdict', cell: verdictCell },
+    ...outcomes.map((outcome) => outcomeColumn(outcome, rows[0]?.result)),
+    { header: 'Actions', cell: ({ actions }) => actions && <div className="row scenario-actions">{actions}</div> },
+  ];
+  const troubles = rows.slice(1).flatMap(({ name, result, error }) => {
+    const why = error?.message ?? (result && standingOf(result).tone !== 'pass' && standingOf(result).deciding.summary);
+    return why ? [{ name, why }] : [];
+  });
+  return (
+    <>
+      <Table caption="Scenarios and what each does" columns={columns} rows={rows} />
+      {troubles.map(({ name, why }) => (
+        <p key={name}>
+          <strong>{name}:</strong> {why}
+        </p>
+      ))}
+    </>
+  );
+}

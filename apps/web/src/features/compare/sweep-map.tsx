@@ -1,0 +1,82 @@
+import { formatNumber } from '@rampwise/engine';
+import type { Setting, Sweep, SweepPoint } from '@rampwise/engine/what-if';
+import { type ReactElement, useState } from 'react';
+import { VERDICT_WORDS } from '../../state/standing.ts';
+import { ToneIcon } from '../../ui/tone.tsx';
+
+interface SweepMapProps {
+  sweep: Sweep;
+  across: Setting;
+  down?: Setting;
+  isCurrent: (point: SweepPoint) => boolean;
+  onAdopt: (point: SweepPoint) => void;
+}
+
+const wordOf = ({ verdict }: SweepPoint): string =>
+  verdict === 'invalid' ? 'Not a valid plan' : VERDICT_WORDS[verdict];
+
+export function SweepMap({ sweep: { rows }, across, down, isCurrent, onAdopt }: SweepMapProps): ReactElement {
+  const [read, setRead] = useState<SweepPoint>();
+  const figureOf = ({ values }: SweepPoint, { path }: Setting): string => formatNumber(values[path] ?? 0);
+  const placeOf = (point: SweepPoint): string =>
+    [across, ...(down ? [down] : [])].map((setting) => `${setting.label} ${figureOf(point, setting)}`).join(', ');
+  const cell = (point: SweepPoint): ReactElement => (
+    <td key={figureOf(point, across)}>
+      <button
+        type="button"
+        className="sweep-point"
+        data-tone={point.verdict}
+        aria-current={isCurrent(point)}
+        aria-disabled={point.verdict === 'invalid'}
+        aria-label={`${placeOf(point)}: ${wordOf(point)}`}
+        onFocus={() => setRead(point)}
+        onPointerEnter={() => setRead(point)}
+        onClick={() => point.verdict !== 'invalid' && onAdopt(point)}
+      >
+        {point.verdict === 'invalid' ? '–' : <ToneIcon tone={point.verdict} />}
+      </button>
+    </td>
+  );
+  return (
+    <>
+      <div className="sweep-scroll">
+        <table className="sweep-map">
+          <caption className="small muted">
+            Across, {across.label}.{down && ` Down, ${down.label}.`} Click a point to adopt it; the plan's own is
+            outlined.
+          </caption>
+          <thead>
+            <tr>
+              {down && <td />}
+              {rows[0]?.map((point) => (
+                <th key={figureOf(point, across)} scope="col">
+                  {figureOf(point, across)}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map(
+              ([first, ...rest]) =>
+                first && (
+                  <tr key={placeOf(first)}>
+                    {down && <th scope="row">{figureOf(first, down)}</th>}
+                    {[first, ...rest].map(cell)}
+                  </tr>
+                ),
+            )}
+          </tbody>
+        </table>
+      </div>
+      <p className="sweep-reading" aria-live="polite">
+        {read ? (
+          <>
+            <strong>{wordOf(read)}</strong> at {placeOf(read)}. {read.summary}
+          </>
+        ) : (
+          <span className="muted">Point at one to read why.</span>
+        )}
+      </p>
+    </>
+  );
+}
