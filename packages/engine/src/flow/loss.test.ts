@@ -1,0 +1,25 @@
+import { describe, expect, it } from 'vitest';
+import { erlangB } from '../testing/theory.ts';
+import { admittedShare } from './loss.ts';
+
+describe('admittedShare', () => {
+  it.each([
+    [1, 0.5],
+    [20, 14],
+    [100, 130],
+    [5000, 4950],
+    [200_000, 201_000],
+  ])('is within 5 percent of Erlang B for %d slots under a steady load of %d, whatever the step', (slots, load) => {
+    const refused = erlangB(slots, load);
+    for (const renewed of [1, 0.3, 0.01]) {
+      const held = load * (1 - refused) * (1 - renewed);
+      expect(Math.abs((1 - admittedShare(slots, held, load * renewed, 1)) / refused - 1)).toBeLessThan(0.05);
+    }
+  });
+
+  it('refuses even arrivals only when they do not fit', () => {
+    expect([admittedShare(20, 10, 10, 0), admittedShare(20, 10, 40, 0), admittedShare(0, 0, 1, 1)]).toEqual([
+      1, 0.25, 0,
+    ]);
+  });
+});
