@@ -9,6 +9,7 @@ async function openImport(page) {
   return page.getByRole('dialog', { name: 'Import queues' });
 }
 
+const unfold = (page, name) => page.getByRole('complementary').getByRole('button', { name }).click();
 const verdictOf = (page) => page.getByRole('region', { name: 'Verdict' });
 
 test('a pasted describe gives a verdict that follows an edit and travels in the link', async ({ page, browser }) => {
@@ -25,10 +26,11 @@ test('a pasted describe gives a verdict that follows an edit and travels in the 
   await dialog.getByLabel('Handler p95').fill('1s');
   await dialog.getByLabel('Simulate for').fill('20m');
   await dialog.getByRole('button', { name: 'See the verdict' }).click();
-  await expect(verdictOf(page).locator('.verdict-summary')).toContainText(/concurren|slots/i);
+  await expect(verdictOf(page).locator('.verdict-summary')).toContainText('the concurrency limit allows 20/s');
 
+  await unfold(page, /^receipts/);
   await page.getByLabel('Max concurrent').fill('500');
-  await expect(verdictOf(page).locator('.verdict-summary')).toContainText(/rate limit/i);
+  await expect(verdictOf(page).locator('.verdict-summary')).toContainText('the rate limit allows 40/s');
   const summary = await verdictOf(page).locator('.verdict-summary').textContent();
 
   await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
@@ -36,6 +38,7 @@ test('a pasted describe gives a verdict that follows an edit and travels in the 
   const colleague = await (await browser.newContext()).newPage();
   await colleague.goto(await page.evaluate(() => navigator.clipboard.readText()));
   await expect(verdictOf(colleague).locator('.verdict-summary')).toHaveText(summary);
+  await unfold(colleague, /^receipts/);
   await expect(colleague.getByLabel('Max concurrent')).toHaveValue('500');
   await colleague.context().close();
 });
@@ -53,9 +56,10 @@ test('a Terraform folder asks for its open variable, and folds its numbered queu
   await dialog.getByLabel('var.oven_rate').fill('2.5');
   await expect(dialog.getByRole('row', { name: /oven-03/ })).toContainText('2.5');
   await dialog.getByLabel('Fold numbered, identical queues').check();
-  await expect(dialog.getByRole('row', { name: /oven/ })).toContainText('3 queues');
+  await expect(dialog.getByRole('row', { name: /oven.*3 queues/ })).toBeVisible();
   await dialog.getByRole('button', { name: 'Import without traffic' }).click();
-  await expect(page.getByLabel('Max rate').first()).toHaveValue('2.5');
+  await unfold(page, /^oven/);
+  await expect(page.getByLabel('Max rate')).toHaveValue('2.5');
 });
 
 test('a file dropped on the page updates the open plan, whose traffic stays', async ({ page }) => {

@@ -71,3 +71,9 @@ test('of two descriptions of one queue the later holds', async () => {
 test('a missing page is mentioned', async () => {
   expect((await importing(sample('rest.json').replace('{', '{ "nextPageToken": "x",'))).said).toContain('later pages');
 });
+
+test('a Cloud Scheduler job is not taken for a queue', async () => {
+  const job = 'name: projects/p/locations/l/jobs/j\nretryConfig:\n  maxDoublings: 5\n';
+  const manifest = 'apiVersion: v1\nspec:\n  retryConfig:\n    maxDoublings: 5\n';
+  expect((await importing({ job, manifest, queue: sample('describe.txt') })).ids).toEqual(['receipts']);
+});

@@ -10,7 +10,7 @@ const SIGNS = [
   /^[ \t-]*(rate_?Limits|retry_?Config)(\.\w+)? *:/im,
   /"(rate_?Limits|retry_?Config)" *:/i,
   /^[ \t]*QUEUE_NAME *:/m,
-  /\bname"? *: *["']?projects\/[^/\s]+\/locations\/[^/\s]+\/queues\/[\w-]+["']?(,|\s|$)/,
+  /(^[ \t-]*|")name"? *: *["']?projects\/[^/\s]+\/locations\/[^/\s]+\/queues\/[\w-]+["']?(,|\s|$)/m,
 ];
 const KEY = /^\s*(?:- +)?["']?([\w.]+(?: \(\/sec\))?)["']? *:(?:\s|$)/;
 const QUEUE_KEY =
@@ -18,7 +18,7 @@ const QUEUE_KEY =
 const JSON_START = /^\s*(\{\s*("|$)|\[\s*(\{|$))/;
 
 export const isApiOutput = (text: string): boolean =>
-  SIGNS.some((sign) => sign.test(text)) || text.split('\n').some(isTableHeader);
+  !/^apiVersion:/m.test(text) && (SIGNS.some((sign) => sign.test(text)) || text.split('\n').some(isTableHeader));
 
 const keyOf = (line: string): string | undefined => KEY.exec(line)?.[1];
 
@@ -72,9 +72,11 @@ function draftsOf(tree: Tree, reading: Reading): Draft[] {
     );
   if (page) return draftsOf(page, reading);
   const keys = entriesOf(tree).map(([key]) => foldKey(key));
-  const isQueue =
-    keys.some((key) => /^(ratelimits|retryconfig|queuename)/.test(key)) ||
-    /\/queues\/[^/]+$/.test(textAt(tree, 'name') ?? '');
+  const name = textAt(tree, 'name') ?? '';
+  // A Cloud Scheduler job has a retryConfig too.
+  const isQueue = name.includes('/')
+    ? /\/queues\/[^/]+$/.test(name)
+    : keys.some((key) => /^(ratelimits|retryconfig|queuename)/.test(key));
   if (!isQueue) {
     if (keys.length) reading.note('skipped', tree.place, 'What begins here does not describe a queue.');
     return [];
@@ -88,7 +90,7 @@ function draftsOf(tree: Tree, reading: Reading): Draft[] {
 function noteStrayLine(line: string, place: { file: string; line: number }, reading: Reading): void {
   if (/\bqueues +(create|update)\b/.test(line))
     reading.note('skipped', place, 'This command is not applied: beside output, only the output is read.');
-  else if (/^\s*"?(max|min)[A-Z]\w+"? *[:=]/.test(line))
+  else if (/^\s*"?(max|min)[A-Z_]\w+"? *[:=]/.test(line))
     throw new InputError({
       ...place,
       message: 'This setting is outside any queue. Paste the output whole, with its indentation.',

@@ -14,6 +14,7 @@ import { isAppEngineFile, type QueueConfig, settle } from './settings.ts';
 import { Unknown } from './unknown.ts';
 
 const NEW_PLAN_DURATION = '1h';
+const LONGEST_NOTICE = 2000;
 
 /** A plan's queue, and what the preview says of it. */
 interface Entry {
@@ -162,6 +163,12 @@ function notePartialSources(found: Identified[], into: Plan | undefined, reading
   reading.note('assumed', { file: partial[0].draft.place.file }, message);
 }
 
+/** Travels with a new plan, so that whoever opens it later knows which numbers are not the real ones. */
+function standInNotice(reading: Reading): Pick<Plan, 'description'> {
+  const open = reading.unresolved().map(({ name, effects }) => `Without ${name}, ${effects.join('; ')}.`);
+  return open.length ? { description: `Imported with stand-ins. ${open.join(' ')}`.slice(0, LONGEST_NOTICE) } : {};
+}
+
 export function assemble(
   found: Identified[],
   { into, fold = false }: { into?: Plan; fold?: boolean },
@@ -193,6 +200,7 @@ export function assemble(
       ),
       duration: NEW_PLAN_DURATION,
     }),
+    ...(into ? {} : standInNotice(reading)),
     ...(project ? { project } : {}),
     ...(location ? { location } : {}),
     queues: [...kept, ...added.map(({ queue }) => queue)],

@@ -32,13 +32,17 @@ const oneByOne = (
 /** Source code in a language that is not read, which can hold lines that look like a configuration. */
 const OTHER_CODE = /\.(py|[cm]?[jt]sx?|go|java|kt|cs|rb|php|rs|ps1)$/i;
 
+/** A pipeline's YAML may hold gcloud commands, but is no script. */
+const DATA = /\.(ya?ml|json|xml)$/i;
+
 /** Code comes before data, which it may quote, and exact signs before loose ones. */
 export const FORMATS: Format[] = [
   { ...oneByOne('terraform show -json', isTerraformJson, readTerraformJson), large: true },
   { label: 'Terraform', recognises: (file) => !file.text.startsWith('#!') && isTerraform(file), read: readTerraform },
   {
     label: 'shell script',
-    recognises: (file) => isShellScript(file) || (hasQueueCommands(file.text) && !isApiOutput(file.text)),
+    recognises: (file) =>
+      isShellScript(file) || (hasQueueCommands(file.text) && !DATA.test(file.name) && !isApiOutput(file.text)),
     read: readScripts,
   },
   oneByOne('queue.xml', isQueueXml, readQueueXml),

@@ -15,6 +15,8 @@ const LONGEST_STEM = 90;
 
 const asId = (text: string): string =>
   text
+    .normalize('NFD')
+    .replace(/\p{M}/gu, '')
     .slice(0, LONGEST_STEM)
     .replace(/[^A-Za-z0-9]+/g, '-')
     .replace(/^-|-$/g, '') || 'UNNAMED';
@@ -95,7 +97,7 @@ export function identify(drafts: Draft[], reading: Reading): Identified[] {
     }
     reserved.add(id);
     found.set(id, joined ?? draft);
-    if (name instanceof Unknown) reading.ask(name.needs, `a queue is listed as ${id}`);
+    if (name instanceof Unknown) reading.ask(name.needs, 'the plan lists', id);
     else if (earlier && id !== stem) {
       const message = `${stem} is also defined in ${earlier.place.file}, in another location or with other settings. This one is listed as ${id}, a name that exported commands would use too.`;
       reading.note('assumed', draft.place, message);
@@ -109,7 +111,7 @@ const STATES = ['RUNNING', 'PAUSED', 'DISABLED'];
 /** Undefined where the source does not say. */
 export function isPaused({ id, draft }: Identified, reading: Reading): boolean | undefined {
   const { value = '', place = draft.place } = draft.fields.get('state') ?? {};
-  if (value instanceof Unknown) reading.ask(value.needs, `${id} is not paused`);
+  if (value instanceof Unknown) reading.ask(value.needs, 'no pause is assumed for', id);
   if (value instanceof Unknown || /^0?$|UNSPECIFIED$/i.test(value)) return undefined;
   const state = STATES[Number(value) - 1] ?? value.trim().toUpperCase();
   if (!STATES.includes(state))

@@ -57,6 +57,8 @@ function draftsOf(resource: Tree, reading: Reading): Draft[] {
         reading,
       ),
     ];
+  if (apiVersion.startsWith('cloudtasks.'))
+    reading.note('skipped', resource.place, `The kind "${kind.slice(0, 60)}" is neither TasksQueue nor Queue.`);
   if (kind === 'Composition')
     reading.note(
       'skipped',

@@ -24,7 +24,7 @@ export class Reading {
   private readonly values: Map<string, string>;
   private readonly asked = new Set<string>();
   private readonly noted = new Map<string, ImportNote>();
-  private readonly open = new Map<string, { need: Need; effects: Set<string> }>();
+  private readonly open = new Map<string, { need: Need; effects: Map<string, Set<string>> }>();
   private steps = 0;
   private depth = 0;
 
@@ -51,12 +51,13 @@ export class Reading {
     if (!this.noted.has(key)) this.noted.set(key, { kind, message, file: place.file, line: place.line });
   }
 
-  /** Asks the user for values, saying what is used until they come. */
-  ask(needs: Need[], effect: string): void {
+  /** Asks the user for values, saying what is used until they come. Queues under one effect are listed after it. */
+  ask(needs: Need[], effect: string, queue?: string): void {
     for (const need of needs) {
-      const entry = this.open.get(need.name) ?? { need, effects: new Set() };
+      const entry = this.open.get(need.name) ?? { need, effects: new Map<string, Set<string>>() };
+      const queues = entry.effects.get(effect) ?? new Set();
       this.open.set(need.name, entry);
-      entry.effects.add(effect);
+      entry.effects.set(effect, queue ? queues.add(queue) : queues);
     }
   }
 
@@ -116,7 +117,9 @@ export class Reading {
 
   unresolved(): UnresolvedValue[] {
     return [...this.open.values()].map(({ need: { name, reason, place }, effects }) => {
-      const shown = [...effects].slice(0, MOST_EFFECTS);
+      const shown = [...effects]
+        .slice(0, MOST_EFFECTS)
+        .map(([effect, queues]) => `${effect} ${listed([...queues], 3)}`.trim());
       if (effects.size > shown.length) shown.push(`${formatNumber(effects.size - shown.length)} more like these`);
       return { name, reason, ...place, effects: shown };
     });

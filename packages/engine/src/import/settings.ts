@@ -174,11 +174,11 @@ function askForOpenFields(draft: Draft, id: string, config: QueueConfig, reading
     const value = draft.fields.get(field)?.value;
     if (!(value instanceof Unknown)) return [];
     const used = valueIn(config, field);
-    reading.ask(value.needs, used === undefined ? `${id} has no ${field}` : `${id} has ${leafOf(field)} ${used}`);
+    reading.ask(value.needs, used === undefined ? `${field} is left out for` : `${leafOf(field)} is ${used} for`, id);
     return [field];
   });
   for (const part of (draft.headers ?? []).flatMap(({ key, value }) => [key, value]))
-    if (part instanceof Unknown) reading.ask(part.needs, `${id} lacks a header override`);
+    if (part instanceof Unknown) reading.ask(part.needs, 'a header override is left out for', id);
   return open;
 }
 

@@ -101,6 +101,7 @@ export function readYaml(text: string, start: Place, reading: Reading): Tree[] {
     return documents.map((document) => {
       const [fault] = document.errors;
       if (!fault) return treeOfDocument(document, placeAt, reading);
+      if (fault.code === 'RESOURCE_EXHAUSTION') throw new RangeError(fault.message);
       throw new InputError({ ...placeAt(fault.pos[0]), message: `This is not valid YAML or JSON: ${fault.message}.` });
     });
   } catch (error) {

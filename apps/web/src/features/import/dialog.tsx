@@ -1,4 +1,4 @@
-import { checkPlan, formatCount, type Plan } from '@rampwise/engine';
+import { checkPlan, formatCount, type Plan, type Problem } from '@rampwise/engine';
 import { type ReactElement, useEffect, useMemo, useRef, useState } from 'react';
 import { announce } from '../../state/notices.ts';
 import { usePlan } from '../../state/plan-store.ts';
@@ -10,12 +10,12 @@ import { Dialog } from '../../ui/dialog.tsx';
 import { ErrorBanner, ProblemList } from '../../ui/problem-list.tsx';
 import { type FirstLoad, latencyFault, withFirstLoad } from './first-load.ts';
 import { LoadFields } from './load-fields.tsx';
-import { OpenValues } from './open-values.tsx';
+import { OpenValues, Overrides } from './open-values.tsx';
 import { Preview } from './preview.tsx';
 import { Findings, Notes } from './remarks.tsx';
 import { SourceFields } from './source-fields.tsx';
-import { type ImportAnswer, useImport } from './use-import.ts';
-import { useSources } from './use-sources.ts';
+import { useDraftImport } from './use-draft-import.ts';
+import type { ImportAnswer } from './use-import.ts';
 import './import.css';
 
 const DESTINATIONS = [
@@ -54,46 +54,71 @@ function adopt(plan: Plan, { queues, unresolved, opened }: ImportAnswer, updates
   );
 }
 
-export default function ImportDialog({ onClose }: { onClose: () => void }): ReactElement {
-  const sources = useSources();
-  const [pasted, setPasted] = useState('');
-  const [values, setValues] = useState<Record<string, string>>({});
-  const [fold, setFold] = useState(false);
-  const [destination, setDestination] = useState<'new' | 'update'>('new');
-  const [load, setLoad] = useState<FirstLoad>({ kind: 'steady', warm: false });
-  const [current] = useState(usePlan.getState().plan);
-  const content = useRef<HTMLDivElement>(null);
-  const updates = destination === 'update';
-  const request = useMemo(
-    () => ({
-      files: pasted.trim() ? [...sources.files, { name: 'Pasted text', text: pasted }] : sources.files,
-      values: Object.fromEntries(Object.entries(values).filter(([, text]) => text)),
-      into: updates ? current : undefined,
-      fold,
-    }),
-    [sources.files, pasted, values, updates, current, fold],
-  );
-  const { answer, error, pending } = useImport(request);
+interface NextStepProps {
+  imported: Plan;
+  into: Plan | undefined;
+  load: FirstLoad;
+  problems: Problem[];
+  onInto: (into: Plan | undefined) => void;
+  onLoad: (load: FirstLoad) => void;
+}
 
+function NextStep({ imported, into, load, problems, onInto, onLoad }: NextStepProps): ReactElement {
+  return (
+    <section className="import-section import-next" aria-label="What to do with it">
+      <Segmented
+        label="Import as"
+        value={into ? 'update' : 'new'}
+        options={DESTINATIONS}
+        onChange={(destination) => onInto(destination === 'update' ? usePlan.getState().plan : undefined)}
+      />
+      {into ? (
+        <p className="muted">
+          Queues of the same name in “{into.name ?? 'Untitled plan'}” take these settings. Its traffic, targets and
+          events stay.
+        </p>
+      ) : (
+        <LoadFields plan={imported} load={load} onChange={onLoad} />
+      )}
+      {problems.length > 0 && (
+        <Banner tone="fail">
+          <ProblemList problems={problems} />
+        </Banner>
+      )}
+    </section>
+  );
+}
+
+function planToAdopt(
+  answer: ImportAnswer | undefined,
+  load: FirstLoad | undefined,
+): { plan?: Plan; problems: Problem[] } {
+  if (!answer || !load) return { plan: answer?.plan, problems: [] };
+  return latencyFault(load) ? { problems: [] } : checkPlan(withFirstLoad(answer.plan, load));
+}
+
+export default function ImportDialog({ onClose }: { onClose: () => void }): ReactElement {
+  const { sources, choices, choose, answer, error, pending } = useDraftImport();
+  const [load, setLoad] = useState<FirstLoad>({ kind: 'steady', warm: false });
+  const content = useRef<HTMLDivElement>(null);
+  const focus = (selector: string): HTMLElement | undefined => {
+    const element = content.current?.querySelector<HTMLElement>(selector) ?? undefined;
+    element?.focus();
+    return element;
+  };
   useEffect(() => {
     if (!answer?.opened) return;
     adopt(answer.plan, answer, false);
     onClose();
   }, [answer, onClose]);
 
+  const updates = choices.into !== undefined;
   const shown = answer?.opened ? undefined : answer;
-  const { plan, problems } = useMemo(
-    () =>
-      shown && !updates && !latencyFault(load)
-        ? checkPlan(withFirstLoad(shown.plan, load))
-        : { plan: updates ? shown?.plan : undefined, problems: [] },
-    [shown, updates, load],
-  );
+  const { plan, problems } = useMemo(() => planToAdopt(shown, updates ? undefined : load), [shown, updates, load]);
+  const lacksTraffic = shown && !updates && !load.amount;
   const finish = (): void => {
     // A field keeps its last good value while it shows text that it cannot read.
-    const unreadable = content.current?.querySelector<HTMLElement>('[aria-invalid="true"]');
-    unreadable?.focus();
-    if (unreadable || !plan || !shown) return;
+    if (focus('[aria-invalid="true"]') || !plan || !shown) return;
     adopt(plan, shown, updates);
     onClose();
   };
@@ -102,52 +127,52 @@ export default function ImportDialog({ onClose }: { onClose: () => void }): Reac
       <span className="import-status small muted" role="status">
         {pending && 'Reading…'}
       </span>
-      <Button onClick={() => onClose()}>Cancel</Button>
+      {lacksTraffic && <Button onClick={() => focus('.import-load input')}>Add traffic</Button>}
       <Button variant="primary" disabled={!shown || pending || Boolean(error)} onClick={finish}>
-        {updates ? 'Update the queues' : load.amount || !shown ? 'See the verdict' : 'Import without traffic'}
+        {updates ? 'Update the queues' : lacksTraffic ? 'Import without traffic' : 'See the verdict'}
       </Button>
     </>
   );
+  const takesVariables = error || shown?.sources.some(({ format }) => /^(Terraform|shell|Pulumi)/.test(format));
 
   return (
     <Dialog wide title="Import queues" onClose={onClose} footer={footer}>
       <div className="import" ref={content}>
         <SourceFields
-          pasted={pasted}
+          pasted={choices.pasted}
           files={sources.files}
-          onPaste={setPasted}
+          onPaste={(pasted) => choose({ pasted })}
           onAdd={sources.add}
           onKeep={sources.keep}
         />
         {sources.error && <ErrorBanner error={sources.error} />}
         {error && <ErrorBanner error={error} />}
         {shown ? (
-          <>
-            <div data-stale={Boolean(error)}>
-              <Preview answer={shown} updates={updates} fold={fold} onFold={setFold} />
-            </div>
-            <OpenValues unresolved={shown.unresolved} values={values} onChange={setValues} />
-            <Findings findings={shown.findings} />
-            <Notes notes={shown.notes} />
-            <section className="import-section import-next" aria-label="What to do with it">
-              <Segmented label="Import as" value={destination} options={DESTINATIONS} onChange={setDestination} />
-              {updates ? (
-                <p className="muted">
-                  Queues of the same name in “{current.name ?? 'Untitled plan'}” take these settings. Its traffic,
-                  targets and events stay.
-                </p>
-              ) : (
-                <LoadFields plan={shown.plan} load={load} onChange={setLoad} />
-              )}
-              {problems.length > 0 && (
-                <Banner tone="fail">
-                  <ProblemList problems={problems} />
-                </Banner>
-              )}
-            </section>
-          </>
+          <div data-stale={Boolean(error)}>
+            <Preview answer={shown} updates={updates} fold={choices.fold} onFold={(fold) => choose({ fold })} />
+          </div>
         ) : (
           <Introduction />
+        )}
+        <OpenValues
+          unresolved={shown?.unresolved ?? []}
+          values={choices.values}
+          onChange={(values) => choose({ values })}
+        />
+        {(takesVariables || choices.overrides) && (
+          <Overrides text={choices.overrides} onChange={(overrides) => choose({ overrides })} />
+        )}
+        <Findings findings={shown?.findings ?? []} />
+        <Notes notes={shown?.notes ?? []} />
+        {shown && (
+          <NextStep
+            imported={shown.plan}
+            into={choices.into}
+            load={load}
+            problems={problems}
+            onInto={(into) => choose({ into })}
+            onLoad={setLoad}
+          />
         )}
       </div>
     </Dialog>

@@ -1,6 +1,7 @@
 import { describeProblem } from '@rampwise/engine';
 import type { UnresolvedValue } from '@rampwise/engine/import';
 import { type ReactElement, useState } from 'react';
+import { TextArea } from '../../ui/field.tsx';
 import { TextField } from '../../ui/typed-fields.tsx';
 
 interface OpenValuesProps {
@@ -39,5 +40,32 @@ export function OpenValues({ unresolved, values, onChange }: OpenValuesProps): R
         ))}
       </div>
     </section>
+  );
+}
+
+const linesOf = (text: string): string[] => text.split('\n').filter((line) => line.trim());
+
+export const parseOverrides = (text: string): [string, string][] =>
+  linesOf(text).flatMap((line): [string, string][] => {
+    const split = line.indexOf('=');
+    return split < 1 ? [] : [[line.slice(0, split).trim(), line.slice(split + 1).trim()]];
+  });
+
+/** For what is not open, but has a default that the user's pipeline overrides. */
+export function Overrides({ text, onChange }: { text: string; onChange: (text: string) => void }): ReactElement {
+  return (
+    <details>
+      <summary className="small muted">Override variables</summary>
+      <TextArea
+        label="Variables, one NAME=VALUE a line"
+        hint="A Terraform variable, an environment variable, or a script's arg1, arg2 and so on."
+        error={
+          parseOverrides(text).length < linesOf(text).length ? 'Each line needs a name, "=" and a value.' : undefined
+        }
+        rows={3}
+        value={text}
+        onChange={onChange}
+      />
+    </details>
   );
 }

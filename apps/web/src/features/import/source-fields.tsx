@@ -61,8 +61,8 @@ export function SourceFields({ pasted, files, onPaste, onAdd, onKeep }: SourceFi
       <TextArea
         label="Paste a queue configuration"
         value={pasted}
-        rows={6}
-        placeholder={PLACEHOLDER}
+        rows={files.length && !pasted ? 4 : 6}
+        placeholder={files.length ? undefined : PLACEHOLDER}
         onChange={onPaste}
       />
       <div className="import-pickers">

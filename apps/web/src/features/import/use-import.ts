@@ -3,7 +3,7 @@ import type { Imported, ImportFile } from '@rampwise/engine/import';
 import { useEffect, useState } from 'react';
 import { post } from '../../api/client.ts';
 
-export interface ImportRequest {
+interface ImportRequest {
   files: ImportFile[];
   values: Record<string, string>;
   into?: Plan;
@@ -12,7 +12,7 @@ export interface ImportRequest {
 
 export type ImportAnswer = Imported & { findings: Finding[] };
 
-interface ImportState {
+export interface ImportState {
   /** The last good answer, which stays on screen while a newer request is pending or has failed. */
   answer?: ImportAnswer;
   error?: Error;

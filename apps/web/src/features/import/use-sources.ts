@@ -3,7 +3,7 @@ import { useCallback, useEffect, useState } from 'react';
 import { useView } from '../../state/view-store.ts';
 import { readFiles } from './read-files.ts';
 
-interface Sources {
+export interface Sources {
   files: ImportFile[];
   /** Why the files last chosen were not added. */
   error?: Error;

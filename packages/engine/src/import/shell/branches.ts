@@ -9,7 +9,7 @@ interface Trial {
 }
 
 /** Follows a branch, then takes back all that it did. */
-export function attempt(state: ShellState, branch: () => Outcome): Trial {
+function attempt(state: ShellState, branch: () => Outcome): Trial {
   state.variables.begin();
   state.queues.begin();
   const outcome = branch();
@@ -76,7 +76,7 @@ export function eitherBranch(open: Unknown, onTrue: () => Outcome, onFalse: () =
     return { ...yes.outcome, ok: yes.outcome.ok === no.outcome.ok ? yes.outcome.ok : open };
   }
   const staying = leaving === yes ? no : yes;
-  const givesUp = leaving.outcome.ok !== true && leaving.outcome.jump === 'exit';
+  const givesUp = leaving.outcome.jump === 'exit' && (leaving.outcome.ok !== true || !leaving.queues.size);
   if (!givesUp)
     state.reading.ask(open.needs, `the script is read as going on past the ${leaving.outcome.jump} that it guards`);
   if (leaving.outcome.jump === 'break') state.mayHaveLeftLoop = true;

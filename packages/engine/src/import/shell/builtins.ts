@@ -17,6 +17,17 @@ function leave(jump: 'exit' | 'return'): Builtin {
   });
 }
 
+/** A script that lacks its arguments or environment gives up early, which would hide all its queues. */
+function exit(args: string[], state: ShellState): Outcome {
+  const outcome = leave('exit')(args, state);
+  if (outcome.ok !== false || !args.length || state.variables.isOnTrial) return outcome;
+  const message =
+    'With no arguments and no environment the script would stop here. It is read on, as if this check had passed.';
+  state.reading.note('assumed', state.place, message);
+  state.mayHaveLeftLoop = true;
+  return DONE;
+}
+
 const leaveLoop =
   (jump: 'break' | 'continue'): Builtin =>
   ([levels]) => ({ ok: true, jump, levels: Number(levels) || 1 });
@@ -24,6 +35,7 @@ const leaveLoop =
 function read(args: string[], state: ShellState): Outcome {
   const takesValue = (arg = ''): boolean => /^-\w*[pdntuN]$/.test(arg);
   const names = args.filter((arg, i) => !arg.startsWith('-') && !takesValue(args[i - 1]));
+  if (!names.length) names.push('REPLY');
   if (!state.stdin) {
     for (const name of names)
       state.variables.set(name, scalar(state.hole(name, 'is read from input when the script runs')));
@@ -39,7 +51,7 @@ function read(args: string[], state: ShellState): Outcome {
     state.variables.set(names[0] ?? '', arrayOf(fields.at(-1) ? fields : fields.slice(0, -1)));
   else {
     const isOpen = fields.length === 1 && names.length > 1 && hasHole(line ?? '');
-    for (const [i, name] of (names.length ? names : ['REPLY']).entries()) {
+    for (const [i, name] of names.entries()) {
       const text = i < names.length - 1 ? (fields[i] ?? '') : bits.slice(2 * i).join('');
       state.variables.set(name, scalar(isOpen ? state.opaque(line ?? '') : text));
     }
@@ -81,7 +93,7 @@ const BUILTINS = new Map<string, Builtin>([
   ['test', (args, state) => ({ ok: testArguments(args, state) })],
   ['[', (args, state) => ({ ok: testArguments(args.slice(0, -1), state) })],
   ['let', (args, state) => ({ ok: args.map((arg) => amountOfText(arg, state)).at(-1) !== 0 })],
-  ['exit', leave('exit')],
+  ['exit', exit],
   ['return', leave('return')],
   ['break', leaveLoop('break')],
   ['continue', leaveLoop('continue')],
@@ -105,6 +117,12 @@ export function runBuiltin(argv: string[], state: ShellState): Outcome {
   }
   if (name === 'grep' && state.stdin?.length === 0) return { ok: false };
   const output = TEXT_TOOLS.get(name)?.(args, state);
+  if (!TEXT_TOOLS.has(name) && /\btasks queues (create|update)\b/.test(args.join(' ')))
+    state.reading.note(
+      'skipped',
+      state.place,
+      `This queue command is run by ${state.shown(name).slice(0, 60)}, which is not followed.`,
+    );
   state.print(output ?? state.outputOf(code()));
   return output === undefined && name !== 'printf' ? { ok: state.statusOf(code()) } : DONE;
 }

@@ -1,4 +1,5 @@
 import type { TestExpression } from 'unbash';
+import { plainRegex } from '../plain-regex.ts';
 import { amountOfText } from './arithmetic.ts';
 import { matches } from './patterns.ts';
 import { combine, hasHole, not, type ShellState, type Truth } from './state.ts';
@@ -83,6 +84,9 @@ export function testExpression(node: TestExpression, state: ShellState): Truth {
       return inner(node.expression);
     case 'TestBinary': {
       const left = expandWord(node.left, state);
+      const isRegex = node.operator === '=~' && !hasHole(left) && !/["']/.test(node.right.text);
+      const regex = isRegex ? plainRegex(node.right.text, left) : undefined;
+      if (regex && !/\$\w/.test(node.right.text)) return regex.test(left);
       if (!/^(==?|!=)$/.test(node.operator)) return binary(left, node.operator, expandWord(node.right, state), state);
       const matched = matchesPattern(left, expandPattern(node.right, state), state);
       return node.operator === '!=' ? not(matched) : matched;

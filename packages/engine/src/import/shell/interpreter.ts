@@ -76,17 +76,7 @@ export class Interpreter {
   }
 
   runAll(): void {
-    const { state } = this;
-    for (const statement of this.script.tree.commands) {
-      const { jump, ok } = this.run(statement.command);
-      if (jump === 'exit' && ok === false) {
-        state.reading.note(
-          'assumed',
-          state.place,
-          'With no arguments and no environment the script would stop here. It is read on, as if this check had passed.',
-        );
-      } else if (jump === 'exit' || jump === 'return') return;
-    }
+    this.run(this.script.tree);
   }
 
   private run(node: Node): Outcome {

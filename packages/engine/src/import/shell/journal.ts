@@ -18,6 +18,10 @@ export class JournaledMap<Value> {
     return [...this.entries.values()].filter((value) => value !== undefined);
   }
 
+  get isOnTrial(): boolean {
+    return this.trials.length > 0;
+  }
+
   begin(): void {
     this.trials.push(new Map());
   }

@@ -117,12 +117,12 @@ export function expandParameter(
   const name = prefix === '!' ? String(lookUp(parameter, index, state) ?? absent(parameter, state)) : parameter;
   if (hasHole(name)) return state.opaque(name);
   const found = lookUp(name, prefix === '!' ? undefined : index, state);
-  if (Array.isArray(found)) state.reading.spend(found.length / 4, state.place);
+  if (Array.isArray(found)) state.reading.spend(found.length / (prefix === '#' ? 50 : 4), state.place);
   if (operation?.type === 'Default') return withDefault(name, found, operation, state);
   const isMissingArray = Array.isArray(found) && index && !state.variable(name);
   const value = isMissingArray ? [state.unset(name)] : (found ?? absent(name, state));
   if (prefix === '#')
-    return hasHole(String(value)) && (isMissingArray || !Array.isArray(value))
+    return (isMissingArray || !Array.isArray(value)) && hasHole(String(value))
       ? state.opaque(String(value))
       : String(value.length);
   if (!operation) return value;

@@ -11,6 +11,9 @@ import { ARGUMENTS, arrayOf, ShellState } from './state.ts';
 
 const SOURCE = /(?:^|[\s;&|])(?:source|\.) +([^\n;&|]{1,300})/g;
 
+const NOT_REACHED =
+  'This queue command is not reached with the arguments and variables known. Give them as arg1, arg2 and by name.';
+
 export const isShellScript = ({ name, text }: ImportFile): boolean =>
   /^#!.{0,60}\b(ba|z|k|da)?sh\b/.test(text) || /\.(sh|bash|env)$/.test(name);
 
@@ -20,7 +23,7 @@ export const hasQueueCommands = (text: string): boolean =>
 /** Of a terminal's transcript, the commands alone. Lines keep their numbers. */
 function commandsOf(text: string): string {
   const lines = text.split('\n');
-  if (!lines.some((line) => PROMPT.test(line) && line.includes('gcloud'))) return text;
+  if (/^#!/m.test(text) || !lines.some((line) => PROMPT.test(line) && line.includes('gcloud'))) return text;
   let continues = false;
   return lines
     .map((line) => {
@@ -51,17 +54,8 @@ class Library {
       const visit = (node: SyntaxNode): void => {
         if (node.type === 'Command') {
           const words = [node.name, ...node.args].map((word) => word?.text ?? '');
-          const isHandedOn = /^(xargs|parallel|(ba)?sh|ssh|docker|find)$/.test(words[0] ?? '');
-          if (
-            verbs.test(words.join(' ')) &&
-            !/^(echo|printf)$/.test(words[0] ?? '') &&
-            (isHandedOn || !reached.has(node))
-          ) {
-            const why = isHandedOn
-              ? `is run by ${words[0]}, which is not followed`
-              : 'is not reached with the arguments and variables known (give them as arg1, arg2 and by name)';
-            reading.note('skipped', placeOf(node.pos), `This queue command ${why}.`);
-          }
+          if (verbs.test(words.join(' ')) && !/^(echo|printf)$/.test(words[0] ?? '') && !reached.has(node))
+            reading.note('skipped', placeOf(node.pos), NOT_REACHED);
           if (node.name?.text.startsWith('--'))
             reading.note(
               'refused',

@@ -139,7 +139,9 @@ export class ShellState {
   }
 
   get arguments(): string[] {
-    return [...(this.variables.get(ARGUMENTS)?.items.values() ?? [])];
+    const given = [...(this.variables.get(ARGUMENTS)?.items.values() ?? [])];
+    this.reading.spend(given.length / 50, this.place);
+    return given;
   }
 
   print(text: string): void {

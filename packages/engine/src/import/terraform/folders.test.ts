@@ -16,7 +16,7 @@ const folder = Object.fromEntries(
 test('an open variable is named with its place and its stand-in, through a module', async () => {
   const { unresolved, rates, plan } = await importing(folder);
   expect(unresolved).toMatchObject([{ name: 'var.oven_rate', file: 'infra/main.tf', line: 18 }]);
-  expect(unresolved[0].effects[0]).toBe('oven-01 has maxDispatchesPerSecond 500');
+  expect(unresolved[0].effects[0]).toBe('maxDispatchesPerSecond is 500 for oven-01, oven-02 and oven-03');
   expect([rates.receipts, plan.project, plan.location]).toEqual([40, 'bakery-prod', 'europe-west1']);
 });
 
@@ -157,4 +157,12 @@ test('in a plan, what the service fills in is the default and what the code wait
     open: ['google_cloud_tasks_queue.q.rate_limits.max_dispatches_per_second'],
     first: { start: 'paused' },
   });
+});
+
+test("a queue's project is that of its own provider", async () => {
+  const providers =
+    'provider "google" { project = "main" }\nprovider "google" {\n alias = "b"\n project = "other"\n}\n';
+  expect((await importing(providers + queue(1, 'provider = google.b'))).plan.project).toBe('other');
+  const call = 'module "m" {\n source = "./m"\n providers = { google = google.b }\n}';
+  expect((await importing({ 'main.tf': providers + call, 'm/main.tf': queue(1) })).plan.project).toBe('other');
 });

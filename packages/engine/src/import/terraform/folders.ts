@@ -20,7 +20,6 @@ export type LoadTerraformParser = () => Promise<Parser>;
 const BLOCK = /^[ \t]*((resource|data) +"?[\w-]+"? +"?[\w-]+"?|(variable|module|provider) +"[\w-]+"|locals) *\{/m;
 const ASSIGNMENT = /^[\w-]+ += +["\d[{tf]/m;
 const FIRST_LINE = /^[ \t]*([\w-]+( +"[^"]*"| +[\w-]+)* *\{|[\w-]+ *=|\/\*)/;
-const PREFIXES: Record<string, string[]> = { resource: [], variable: ['var'] };
 
 const isJson = (text: string): boolean => text.trimStart().startsWith('{');
 const isJsonCode = ({ name, text }: ImportFile): boolean =>
@@ -36,11 +35,10 @@ export const isTerraform = (file: ImportFile): boolean =>
 /** Adds a block to a folder's code. One from an override file changes the block of the same name. */
 function addBlock(code: ModuleCode, block: Block, overrides: boolean): void {
   if (block.type === 'locals') for (const [name, local] of block.attributes) code.locals.set(name, local);
-  if (!block.labels.length || (block.attributes.has('alias') && block.type === 'provider')) return;
-  const key = [
-    ...(Object.hasOwn(PREFIXES, block.type) ? (PREFIXES[block.type] ?? []) : [block.type]),
-    ...block.labels,
-  ].join('.');
+  if (!block.labels.length) return;
+  const alias = block.type === 'provider' ? block.attributes.get('alias')?.code.replaceAll('"', '') : undefined;
+  const prefix = block.type === 'resource' ? undefined : block.type.replace(/^variable$/, 'var');
+  const key = [prefix, ...block.labels, alias].filter(Boolean).join('.');
   const earlier = code.blocks.get(key);
   if (earlier && !overrides && /^(var|module|google_cloud_tasks_queue)\./.test(key)) {
     const { file, line } = earlier.place;

@@ -1,5 +1,6 @@
 import { parse as parseYaml, type Tags } from 'yaml';
 import { joinPath } from '../paths.ts';
+import { plainRegex } from '../plain-regex.ts';
 import { DIRECTIVE, formatDirective } from '../printf.ts';
 import type { Reading } from '../reading.ts';
 import { parseJson } from '../tree.ts';
@@ -96,26 +97,9 @@ function replace(args: Value[], { reading, place }: Call): Value {
   const pattern = /^\/(.+)\/$/.exec(search)?.[1];
   reading.spendText(text.length + (pattern ? text.length : text.split(search).length) * replacement.length, place);
   if (!pattern) return search ? text.split(search).join(replacement) : text.replaceAll('', () => replacement);
-  // With no group and one repeat at most, JavaScript matches as Go does, and cannot backtrack for long.
-  const isPlain =
-    /^(?:[\w^$|. -]|\\[\W_dsw]|\[\^?[\w .-]+\]|[*+?])+$/.test(pattern.slice(0, 100)) && pattern.length <= 100;
-  if (
-    !isPlain ||
-    pattern.split(/[*+?]/).length > 2 ||
-    /(^|[|^$])[*+?]/.test(pattern) ||
-    text.length > 1000 ||
-    replacement.includes('$')
-  )
-    throw new Unsupported('uses a regular expression that Rampwise does not work out');
-  return text.replace(compiled(pattern), replacement);
-}
-
-function compiled(pattern: string): RegExp {
-  try {
-    return new RegExp(pattern, 'g');
-  } catch {
-    return fail('the regular expression is not valid');
-  }
+  const regex = replacement.includes('$') ? undefined : plainRegex(pattern, text);
+  if (!regex) throw new Unsupported('uses a regular expression that Rampwise does not work out');
+  return text.replace(regex, replacement);
 }
 
 function flatten(items: Value[], call: Call): Value[] {

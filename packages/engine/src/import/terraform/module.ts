@@ -27,7 +27,7 @@ export interface ModuleCall {
   /** The value that the caller or a .tfvars file sets. */
   input(name: string, place: Place): Value | Unknown | undefined;
   /** The project of resources that name none. */
-  providerProject?: () => Value;
+  providerProject?: (provider: string) => Value;
 }
 
 const NOT_HERE = 'is not defined in these files; import the whole folder';
@@ -59,7 +59,7 @@ export class Module implements Scope {
   }
 
   resolve(words: string[], place: Place): [Value, number] {
-    const [root, name = '', member = ''] = words;
+    const [root, name = ''] = words;
     const taken = Math.min(words.length, root === 'data' ? 3 : 2);
     const key = words.slice(0, taken).join('.');
     const open = (reason: string): Value => this.open({ name: this.call.address + key, place, reason });
@@ -72,7 +72,7 @@ export class Module implements Scope {
     }
     const block = this.code.blocks.get(key);
     const isSingle = block && !block.attributes.has('count') && !block.attributes.has('for_each');
-    const value = isSingle && words.length > taken ? this.memberOf(block, words[taken] ?? member, key) : undefined;
+    const value = isSingle && words.length > taken ? this.memberOf(block, words[taken] ?? '', key) : undefined;
     return value === undefined ? [open(FROM_THE_CLOUD), taken] : [value, taken + 1];
   }
 
@@ -84,13 +84,22 @@ export class Module implements Scope {
       const argument = block.attributes.get(name);
       return argument && evaluator.attribute(argument);
     };
-    const call = { address: `${this.call.address}module.${block.labels[0]}.`, rootFolder: this.rootFolder, input };
-    return new Module(code, { ...call, providerProject: () => this.providerProject() }, this.project);
+    const address = `${this.call.address}module.${block.labels[0]}.`;
+    return new Module(
+      code,
+      {
+        address,
+        rootFolder: this.rootFolder,
+        input,
+        providerProject: (provider) => this.providerProject(passedProvider(block, provider)),
+      },
+      this.project,
+    );
   }
 
-  providerProject(): Value {
-    const project = this.code.blocks.get('provider.google')?.attributes.get('project');
-    return project ? this.evaluator.attribute(project) : (this.call.providerProject?.() ?? null);
+  providerProject(provider = 'google'): Value {
+    const project = this.code.blocks.get(`provider.${provider}`)?.attributes.get('project');
+    return project ? this.evaluator.attribute(project) : (this.call.providerProject?.(provider) ?? null);
   }
 
   private pathFromRoot(): string {
@@ -138,6 +147,12 @@ export class Module implements Scope {
       reason: declared ? 'has no default, and no .tfvars file sets it' : NOT_HERE,
     });
   }
+}
+
+/** The caller's name for one of a module's providers, after `providers = { google = google.other }`. */
+function passedProvider({ attributes }: Block, provider: string): string {
+  const passed = attributes.get('providers');
+  return (passed?.kind === 'object' && passed.entries.find(([key]) => key.code === provider)?.[1].code) || provider;
 }
 
 export function moduleSource({ attributes }: Block): string {

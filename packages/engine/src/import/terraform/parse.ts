@@ -1,14 +1,14 @@
-import type { Node, Parser } from 'web-tree-sitter';
+import type { Node, Parser, ParseState } from 'web-tree-sitter';
 import { InputError } from '../../base/problem.ts';
-import { indentOf } from '../pasted-text.ts';
+import { indentOf, lineFinder } from '../pasted-text.ts';
 import type { Reading } from '../reading.ts';
 import type { Place } from '../unknown.ts';
 import type { Block, Body, Expression, Loop, Step, Term } from './syntax.ts';
 
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 const STEP_TYPES = ['get_attr', 'index', 'splat'];
-/** The parser reports every hundred or so operations. Recovery from an error can take far more than sound text does. */
-const PROGRESS_REPORTS_PER_CHARACTER = 0.1;
+/** The parser reports every hundred or so operations. Recovery from errors is slow, and only the first is named. */
+const REPORTS_IN_RECOVERY = 100;
 
 const childrenOf = (node: Node | undefined): Node[] =>
   (node?.children ?? []).filter((child): child is Node => child !== null && child.type !== 'comment');
@@ -240,12 +240,23 @@ function withDecimalPoints(root: Node, text: string): string {
 }
 
 export function parseHcl(text: string, file: string, parser: Parser, reading: Reading, retries = 3): Body {
-  let reports = 1000 + text.length * PROGRESS_REPORTS_PER_CHARACTER;
+  let reports = 0;
+  let firstTrouble: number | undefined;
+  const hasGivenUp = ({ hasError, currentOffset }: ParseState): boolean => {
+    // The offset counts bytes of UTF-16.
+    if (hasError) firstTrouble ??= currentOffset / 2;
+    return hasError && ++reports > REPORTS_IN_RECOVERY;
+  };
   const source = `${text}\n`;
   parser.reset();
-  const tree = parser.parse(source, null, { progressCallback: () => --reports < 0 });
+  const tree = parser.parse(source, null, { progressCallback: hasGivenUp });
   const invalid = 'This is not valid Terraform';
-  if (!tree) throw new InputError({ file, message: `${invalid}. "terraform validate" shows why.` });
+  if (!tree)
+    throw new InputError({
+      file,
+      line: lineFinder(source)(firstTrouble ?? 0),
+      message: `${invalid}, here or a little above. "terraform validate" shows why.`,
+    });
   try {
     const converter = new Converter(source, file, reading);
     if (!tree.rootNode.hasError) return converter.body(childrenNamed(tree.rootNode, 'body')[0]);

@@ -127,7 +127,10 @@ class Expansion {
     const draft = newDraft('terraform', block.place);
     const settings = this.body(block, evaluator);
     if (!settings.get('project')?.value)
-      settings.set('project', treeOf(this.module.providerProject(), block.place, this.reading));
+      settings.set(
+        'project',
+        treeOf(this.module.providerProject(block.attributes.get('provider')?.code), block.place, this.reading),
+      );
     readSettings(draft, { place: block.place, value: settings }, this.reading);
     return draft;
   }
