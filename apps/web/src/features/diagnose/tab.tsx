@@ -1,14 +1,14 @@
 import { type Diagnosis, exportCommands, type QueueConfig } from '@rampwise/engine/diagnose';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Stethoscope } from 'lucide-react';
-import type { ReactElement } from 'react';
+import type { DragEvent, ReactElement } from 'react';
 import { post } from '../../api/client.ts';
 import { Banner } from '../../ui/banner.tsx';
 import { EmptyState } from '../../ui/empty-state.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { ErrorBanner } from '../../ui/problem-list.tsx';
 import { Progress } from '../../ui/progress.tsx';
-import { useCase } from './case-store.ts';
+import { addFiles, useCase } from './case-store.ts';
 import { FilesPanel } from './files-panel.tsx';
 import { QueuePanel } from './queue-panel.tsx';
 import { Report } from './report.tsx';
@@ -59,11 +59,19 @@ function Outcome({ config, query: reading, progress }: TelemetryState & { config
   );
 }
 
+/** Files dropped anywhere on this tab are exports. Left unclaimed, they would open the import dialog. */
+function claimFiles(event: DragEvent): void {
+  if (event.defaultPrevented || !event.dataTransfer.types.includes('Files')) return;
+  event.preventDefault();
+  if (event.type === 'drop') addFiles([...event.dataTransfer.files]);
+}
+
 export default function DiagnoseTab(): ReactElement {
   const state = useConfig();
   const telemetry = useTelemetry(state.config);
   return (
-    <div className="diagnose">
+    // biome-ignore lint/a11y/noStaticElementInteractions: the file picker inside does the same by keyboard
+    <div className="diagnose" onDragOver={claimFiles} onDrop={claimFiles}>
       <div className="diagnose-columns">
         <div className="stack">
           <QueuePanel {...state} />
