@@ -36,9 +36,9 @@ test('a point of the sweep can be adopted and undone', async ({ page }) => {
   await page.getByLabel('Values across').fill('30 60 100');
   await page.getByLabel('Values down').fill('1 2');
   await page.getByRole('button', { name: 'Draw the map' }).click();
-  await expect(page.getByRole('button', { name: /concurrent 100, .* 2: Passes/ })).toBeVisible();
+  await expect(page.getByRole('button', { name: /concurrent 100 and .* 2: Passes/ })).toBeVisible();
   await expectAccessible(page);
-  await page.getByRole('button', { name: /concurrent 30, .* 1: Fails/ }).click();
+  await page.getByRole('button', { name: /concurrent 30 and .* 1: Fails/ }).click();
   await expect(verdict(page).getByRole('heading')).toHaveText('Fails');
   await page.keyboard.press('Control+z');
   await expect(verdict(page).getByRole('heading')).toHaveText('Passes');
@@ -53,7 +53,7 @@ test('the solver says what is in the way, and its plan can be accepted', async (
     traffic: [],
     objectives: { finishBy: '10m' },
   });
-  await page.getByRole('button', { name: 'Fix plan' }).click();
+  await page.getByRole('button', { name: 'Fix plan', exact: true }).click();
   await page.getByRole('button', { name: /Solve with this: mailer needs 5\d slots/ }).click();
   await expect(page.getByRole('dialog')).toContainText('This plan holds under the slow, typical and fast profiles');
   await expectAccessible(page);

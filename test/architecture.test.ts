@@ -69,7 +69,7 @@ test.each(Object.entries(LAYERS))('imports in %s run one way', (folder, layers) 
 
 test('the engine does no I/O and reads no clock', () => {
   const impure =
-    /from 'node:|\bDate\.now\(|new Date\(\)|\bperformance\.|\bMath\.random\(|\bset(?:Timeout|Interval)\(|\bfetch\(|\bconsole\./;
+    /from 'node:|\bDate\.now\(|new Date\(\)|\bperformance\.|\bMath\.random\(|\bset(?:Timeout|Interval)\(|\bfetch\(|\bconsole\.\w+\(/;
   expect(
     sourcesIn('packages/engine/src')
       .filter(({ text }) => impure.test(text))

@@ -10,4 +10,4 @@ export function describeStress(kind: Margin['kind'], amount: number): string {
 }
 
 export const describeMargin = ({ kind, holdsUpTo, failsAt }: Margin): string =>
-  `${failsAt === null && holdsUpTo ? 'at least ' : ''}${describeStress(kind, holdsUpTo)}`;
+  `${describeStress(kind, holdsUpTo)}${failsAt === null && holdsUpTo ? ' (the most tried)' : ''}`;

@@ -1,4 +1,3 @@
-import { tidy } from '../base/duration.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
 import { applyScenario } from '../plan/scenario.ts';
 import type { Plan } from '../plan/schema.ts';
@@ -14,8 +13,8 @@ export interface Setting {
 }
 
 const FACTORS: Setting[] = [
-  { path: 'trafficFactor', label: 'All traffic, times', value: 1 },
-  { path: 'latencyFactor', label: 'All latency, times', value: 1 },
+  { path: 'trafficFactor', label: 'Traffic factor', value: 1 },
+  { path: 'latencyFactor', label: 'Latency factor', value: 1 },
 ];
 
 const CAPACITY_LABELS: Record<string, string> = {
@@ -98,14 +97,13 @@ const COUNTS = [1, 2, 5, 10, 20, 50, 100];
 export function valuesAround({ value, whole, most = Number.POSITIVE_INFINITY }: Setting): number[] {
   if (most === 1) return SHARES;
   if (value <= 0) return COUNTS;
-  const values = AROUND.map((factor) =>
-    Math.min(most, whole ? Math.max(1, Math.round(value * factor)) : tidy(value * factor)),
-  );
-  return [
-    ...new Set(
-      value * 3 > most ? [Math.ceil(value / 20), Math.ceil(value / 10), ...values].sort((a, b) => a - b) : values,
-    ),
-  ];
+  const times = (factor: number): number => {
+    const round = factor === 1 ? value : Number((value * factor).toPrecision(2));
+    return Math.min(most, whole ? Math.max(1, Math.round(round)) : round);
+  };
+  // A setting near its highest has no room above, so more values go below.
+  const factors = value * 3 > most ? [0.05, 0.1, ...AROUND] : AROUND;
+  return [...new Set(factors.map(times))];
 }
 
 /** A plan with settings at other values. The outcome is not validated. */

@@ -18,7 +18,7 @@ function Card({ margin }: { margin: Margin }): ReactElement {
       <p className="small muted">
         {failure && failsAt !== null
           ? `With ${describeStress(kind, failsAt)}: ${failure.message}`
-          : 'The search stops there.'}
+          : 'Nothing in the plan fails. Give it an objective, such as the longest wait, to see what does.'}
       </p>
     </li>
   );

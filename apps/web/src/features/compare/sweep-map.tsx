@@ -19,7 +19,7 @@ export function SweepMap({ sweep: { rows }, across, down, isCurrent, onAdopt }: 
   const [read, setRead] = useState<SweepPoint>();
   const figureOf = ({ values }: SweepPoint, { path }: Setting): string => formatNumber(values[path] ?? 0);
   const placeOf = (point: SweepPoint): string =>
-    [across, ...(down ? [down] : [])].map((setting) => `${setting.label} ${figureOf(point, setting)}`).join(', ');
+    [across, ...(down ? [down] : [])].map((setting) => `${setting.label} ${figureOf(point, setting)}`).join(' and ');
   const cell = (point: SweepPoint): ReactElement => (
     <td key={figureOf(point, across)}>
       <button
@@ -42,7 +42,7 @@ export function SweepMap({ sweep: { rows }, across, down, isCurrent, onAdopt }: 
       <div className="sweep-scroll">
         <table className="sweep-map">
           <caption className="small muted">
-            Across, {across.label}.{down && ` Down, ${down.label}.`} Click a point to adopt it; the plan's own is
+            Across: {across.label}.{down && ` Down: ${down.label}.`} Click a point to adopt it; the plan's own is
             outlined.
           </caption>
           <thead>
