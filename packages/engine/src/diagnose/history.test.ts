@@ -28,7 +28,8 @@ describe('minutes', () => {
   });
 
   test('tasks scheduled for later are no backlog', () => {
-    expect(fromMinutes(times(5, { ...calm, depth: 500_000 })).cause).toBe('demand');
+    const { cause, replay } = fromMinutes(times(5, { ...calm, depth: 500_000 }));
+    expect([cause, replay.summary]).toEqual(['demand', expect.stringContaining('not due yet')]);
   });
 
   test('a past incident is named with its time, and any minute can be asked for', () => {

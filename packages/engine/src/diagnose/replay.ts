@@ -4,6 +4,7 @@ import { parsePlan } from '../plan/parse.ts';
 import type { Plan } from '../plan/schema.ts';
 import { PROFILES, THROTTLED_PROFILES } from '../policy/profiles.ts';
 import { simulate } from '../simulate/simulate.ts';
+import { checkDemand } from './checks.ts';
 import { ceilingOf, type Moment } from './history.ts';
 import { DIAGNOSE_LIMITS } from './limits.ts';
 import { planFromHistory, type Window } from './observed-plan.ts';
@@ -99,6 +100,17 @@ function summaryOf({ error, unfittedError, fitted }: Omit<Replay, 'summary'>, mi
   return `Over ${formatNumber(minutes)} minutes the simulation is off by ${off(error)}.${fit}`;
 }
 
+/** No metric says when a task is due, so the plan has every task due when it is created. */
+function scheduledCaveat(subject: Subject, { moments }: Window): string {
+  const holding = moments.filter(
+    ({ cause, reading }) =>
+      cause === 'demand' && checkDemand(subject, { ...reading, delay: undefined }).status === 'ruled-out',
+  );
+  return holding.length > moments.length / 2
+    ? ' The queue holds tasks that are not due yet, which the plan dispatches at once: give its traffic a scheduleDelay.'
+    : '';
+}
+
 /** Turns the history into a plan, simulates it and compares. Undefined where the data has too few rates. */
 export function replayOf(
   request: DiagnoseRequest,
@@ -129,5 +141,8 @@ export function replayOf(
     run.misfit < best.misfit * WORTH_FITTING ? run : best,
   );
   const replay = { start: window.start, observed, simulated, error, unfittedError: runs[0]?.error ?? error, fitted };
-  return { plan, replay: { ...replay, summary: summaryOf(replay, window.moments.length) } };
+  return {
+    plan,
+    replay: { ...replay, summary: summaryOf(replay, window.moments.length) + scheduledCaveat(subject, window) },
+  };
 }
