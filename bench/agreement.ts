@@ -55,7 +55,7 @@ function summarise(comparisons: Comparison[]): Record<string, string> {
   };
 }
 
-const [firstSeed = 10_001, plans = 400] = process.argv.slice(2).map(Number);
+const [firstSeed = 20_001, plans = 400] = process.argv.slice(2).map(Number);
 const flow: Comparison[] = [];
 const chance: Comparison[] = [];
 for (let seed = firstSeed; seed < firstSeed + plans; seed++) {

@@ -9,6 +9,8 @@ const NEVER = Number.POSITIVE_INFINITY;
 const OWN_LANES = -1;
 /** A cycle that creates fewer tasks than this per task settles at the same rate, however long a turn of it takes. */
 const SELF_SUSTAINING = 0.9;
+/** A target that refuses a third of its requests behaves as one that is always full. */
+const FULL_PER_REFUSED = 3;
 
 /** Everything that meets at one target: the lanes that send to it, the calls it makes and the tasks it creates. */
 export class Junction {
@@ -26,6 +28,8 @@ export class Junction {
   private readonly callShares: number[] = [];
   private creating = false;
   private steady = false;
+  /** The share of its lanes' requests that start on arrival. */
+  private share = 1;
 
   constructor(
     readonly index: number,
@@ -49,6 +53,7 @@ export class Junction {
     for (const lane of lanes) lane.prepare(target);
     const others = this.othersThan(OWN_LANES);
     const share = this.startingShare(others);
+    this.share = share;
     const starting = share * this.offered(share);
     this.foreseeCalls(target.started - this.called + starting);
     const leeway = starting > 0 ? Math.max(1, target.slots.room / (starting + share * others)) : NEVER;
@@ -141,7 +146,9 @@ export class Junction {
   /** The same for the requests that start. In a full target they start as others end. */
   private startDispersion(seconds: number): number {
     const { handler, waiting } = this.target;
-    return waiting.count > 0 ? handler.scatter : this.dispersion(seconds);
+    const arrivals = this.dispersion(seconds);
+    const full = waiting.count > 0 ? 1 : Math.min(1, FULL_PER_REFUSED * (1 - this.share));
+    return arrivals + (handler.scatter - arrivals) * full;
   }
 
   /** The same for those that end: a latency that varies scatters them, but only over spans shorter than itself. */

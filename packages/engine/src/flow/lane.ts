@@ -148,7 +148,7 @@ export class Lane {
     const { dispatch, attempts, step, due } = this;
     const bySlots = this.slotsAllow(share, target.slots.waits);
     const allowed = Math.min(this.tokens, bySlots);
-    const limit = bySlots < this.tokens ? Limit.concurrency : this.gate.rateLimit;
+    const limit = bySlots < this.tokens ? Limit.concurrency : this.reviews.rateLimit;
     this.rates.allowed = Math.min(this.gate.governor.rate * this.queues, bySlots / step.seconds);
     attempts.failed = 0;
     dispatch.begin(target, this.settings.dispatchDeadline, share);
@@ -176,7 +176,7 @@ export class Lane {
     gate.inFlight = inFlight / queues;
     this.reviews.count(count / queues, attempts.refused / queues);
     attempts.refused = 0;
-    return this.reviews.review(this.backlogged);
+    return this.reviews.review(this.backlogged, this.slots / queues / (target.handler.running.mean + target.callWait));
   }
 
   /** When a step should end so as not to blur a change: the backlog's end, a wave of retries or of answers. */

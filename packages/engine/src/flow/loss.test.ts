@@ -12,8 +12,12 @@ describe('admittedShare', () => {
   ])('is within 5 percent of Erlang B for %d slots under a steady load of %d, whatever the step', (slots, load) => {
     const refused = erlangB(slots, load);
     for (const renewed of [1, 0.3, 0.01]) {
-      const held = load * (1 - refused) * (1 - renewed);
-      expect(Math.abs((1 - admittedShare(slots, held, load * renewed, 1)) / refused - 1)).toBeLessThan(0.05);
+      let [held, share] = [0, 1];
+      for (let step = 0; step < 20 / renewed; step++) {
+        share = admittedShare(slots, held, load * renewed, 1);
+        held = (held + load * renewed * share) * (1 - renewed);
+      }
+      expect(Math.abs((1 - share) / refused - 1)).toBeLessThan(0.05);
     }
   });
 

@@ -1,6 +1,7 @@
 import { Governor, HALF_A_TASK } from '../policy/governor.ts';
 import type { GovernorConstants } from '../policy/profiles.ts';
 import { Signal } from '../policy/status.ts';
+import { Limit } from '../record/meters.ts';
 
 /** Chances under this are left out. */
 const UNLIKELY = 1e-4;
@@ -49,8 +50,8 @@ function cutChance(constants: GovernorConstants, attempts: number, overloads: nu
  * by bad luck below its threshold and escapes by good luck above it, which the mean share of failures cannot show.
  */
 export class RateOdds {
-  /** Whether most of the chance is on rates that errors have cut. */
-  congested = false;
+  /** What most likely holds a queue back, while its rate is uncertain. */
+  cause: Limit | undefined;
   /** The chance of a cut at the latest review. */
   cut = 0;
   /** Ascending by rate. Empty while the governor's own rate is certain. */
@@ -63,19 +64,26 @@ export class RateOdds {
 
   forget(): void {
     this.states = [];
+    this.cause = undefined;
   }
 
   /**
    * The mean rate after a review of `governor`'s counts, or nothing where chance plays no part. Refusals follow the
-   * rate itself, so failures count as a matter of luck only if `byLuck`.
+   * rate itself, so failures count as a matter of luck only if `byLuck`. `bySlots` is the most that a queue's slots let it send.
    */
-  review(governor: Governor, limit: number, tasksWaiting: boolean, byLuck: boolean): number | undefined {
+  review(
+    governor: Governor,
+    limit: number,
+    bySlots: number,
+    tasksWaiting: boolean,
+    byLuck: boolean,
+  ): number | undefined {
     const { constants } = this;
     const { ended: counts, dispatched } = governor;
     const overloads = counts[Signal.overload]!;
     const errors = overloads + counts[Signal.error]!;
     const ended = errors + counts[Signal.failure]! + counts[Signal.success]!;
-    if (!byLuck) this.forget();
+    if (!byLuck || this.states.length === 0) this.forget();
     if (this.states.length === 0) {
       const chance = byLuck && errors > 0 ? cutChance(constants, ended, overloads / ended, errors / ended) : 0;
       if (chance < UNLIKELY || chance > 1 - UNLIKELY) return undefined;
@@ -94,7 +102,8 @@ export class RateOdds {
       if (cut > 0) next.push(this.follow(state, cut, sent, Signal.overload, 1, tasksWaiting));
       if (cut < 1) next.push(this.follow(state, 1 - cut, sent, Signal.success, successes, tasksWaiting));
     }
-    return this.keep(next);
+    this.keep(next);
+    return this.meanRate(limit, bySlots);
   }
 
   /** The dispatch rate of the queues that are not held back, such that all together average `mean`. */
@@ -119,15 +128,14 @@ export class RateOdds {
     return { rate: trial.rate, chance: state.chance * chance, congested: trial.congested };
   }
 
-  /** Merges neighbouring rates and returns the mean. */
-  private keep(next: State[]): number {
+  /** Merges neighbouring rates. */
+  private keep(next: State[]): void {
     const states: State[] = [];
-    let [total, mean, congested, opening] = [0, 0, 0, 0];
+    let [total, opening] = [0, 0];
     for (const state of next.sort((a, b) => a.rate - b.rate)) {
       if (state.chance < UNLIKELY / 100) continue;
       total += state.chance;
-      mean += state.rate * state.chance;
-      if (state.congested) congested += state.chance;
+
       const last = states.at(-1);
       if (last && state.rate < opening * SAME_RATE) {
         if (state.chance > last.chance) last.congested = state.congested;
@@ -139,8 +147,22 @@ export class RateOdds {
       }
     }
     for (const state of states) state.chance /= total;
-    this.states = states.some(({ chance }) => chance > 1 - UNLIKELY / 10) ? [] : states;
-    this.congested = congested > total / 2;
-    return mean / total;
+    this.states = states;
+  }
+
+  /** A queue cannot make up for a slow one with a rate that its slots do not let it use, so that part does not count. */
+  private meanRate(limit: number, bySlots: number): number {
+    let [mean, usable, congested, ramping] = [0, 0, 0, 0];
+    for (const state of this.states) {
+      mean += state.rate * state.chance;
+      usable += Math.min(state.rate, bySlots) * state.chance;
+      if (state.rate >= Math.min(limit / SAME_RATE, bySlots)) continue;
+      if (state.congested) congested += state.chance;
+      else ramping += state.chance;
+    }
+    this.cause = congested > ramping ? Limit.congestion : Limit.coldRamp;
+    if (congested + ramping < 0.5) this.cause = bySlots < limit ? Limit.concurrency : Limit.rateLimit;
+    if (this.states.some(({ chance }) => chance > 1 - UNLIKELY / 10)) this.states = [];
+    return usable < 0.95 * Math.min(mean, bySlots) ? usable : mean;
   }
 }

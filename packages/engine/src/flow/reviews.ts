@@ -1,7 +1,7 @@
 import { HALF_A_TASK } from '../policy/governor.ts';
 import { Signal } from '../policy/status.ts';
 import type { Gate } from '../queue/gate.ts';
-import { noteMoment, type QueueMeter } from '../record/meters.ts';
+import { Limit, noteMoment, type QueueMeter } from '../record/meters.ts';
 import { RateOdds } from './rate-odds.ts';
 import type { Step } from './step.ts';
 
@@ -30,6 +30,11 @@ export class Reviews {
   ) {
     const { constants } = gate.governor;
     this.odds = constants ? new RateOdds(constants) : undefined;
+  }
+
+  /** Which limit it is when the bucket is empty. */
+  get rateLimit(): Limit {
+    return this.odds?.cause ?? this.gate.rateLimit;
   }
 
   /** When a step that is meant to last `seconds` has to end for the governor. */
@@ -68,7 +73,7 @@ export class Reviews {
   }
 
   /** Reviews the rate if that is due at the end of the step. Returns whether it changed. */
-  review(tasksWaiting: boolean): boolean {
+  review(tasksWaiting: boolean, bySlots: number): boolean {
     const { gate } = this;
     const { governor } = gate;
     const now = this.step.to;
@@ -79,7 +84,7 @@ export class Reviews {
     for (let signal = 0; signal < governor.ended.length; signal++) governor.ended[signal]! *= scale;
     const idle = now >= gate.busyAt + constants.idleAfter;
     const failures = governor.ended[Signal.overload]! + governor.ended[Signal.error]!;
-    if (idle || !this.reviewOdds(tasksWaiting, this.refusals * scale <= failures * MOSTLY_REFUSALS + 1e-6))
+    if (idle || !this.reviewOdds(tasksWaiting, bySlots, this.refusals * scale <= failures * MOSTLY_REFUSALS + 1e-6))
       gate.review(now, tasksWaiting);
     this.refusals = 0;
     this.countingSince = now;
@@ -90,16 +95,16 @@ export class Reviews {
   }
 
   /** Gives the governor the mean of the rates that luck may give it. Returns false where luck plays no part. */
-  private reviewOdds(tasksWaiting: boolean, byLuck: boolean): boolean {
+  private reviewOdds(tasksWaiting: boolean, bySlots: number, byLuck: boolean): boolean {
     const { gate, odds } = this;
     const { governor } = gate;
     const now = this.step.to;
     const limit = gate.limits.maxDispatchesPerSecond;
-    const mean = odds?.review(governor, limit, tasksWaiting, byLuck);
+    const mean = odds?.review(governor, limit, bySlots, tasksWaiting, byLuck);
     if (!odds || mean === undefined) return false;
     const stays = governor.rate === limit && !tasksWaiting;
     governor.rate = mean >= limit * (stays ? AT_THE_LIMIT.keepingUp : AT_THE_LIMIT.otherwise) ? limit : mean;
-    governor.congested = odds.congested;
+    governor.congested = odds.cause === Limit.congestion;
     governor.beginInterval(now);
     gate.setLimits(gate.limits, now);
     if (odds.cut > 0.5) noteMoment(this.meter.cutAt, now);
