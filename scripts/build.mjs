@@ -22,6 +22,8 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
+  // Inlines constants, which bundling would otherwise turn into variables that the exact driver's loop must load.
+  minifySyntax: true,
   // Piscina starts its threads from its own files, so it cannot be bundled.
   external: ['piscina'],
   // Bundled CommonJS libraries still call require for Node's own modules.

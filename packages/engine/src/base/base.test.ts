@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { Calendar } from './calendar.ts';
 import { apiDuration, parseDuration, planDuration } from './duration.ts';
 import { formatDuration, formatMoment } from './format.ts';
 import { Heap } from './heap.ts';
@@ -46,6 +47,35 @@ test('the heap gives times in order', () => {
     expect(drawn).toEqual(times.toSorted((a, b) => a - b));
   });
   fc.assert(property, { seed: 1, numRuns: 30 });
+});
+
+test('the calendar gives times in order, whatever their pace and spread', () => {
+  const phases = fc.array(
+    fc.record({
+      spread: fc.constantFrom(0, 1e-6, 0.01, 1, 1e4),
+      held: fc.integer({ min: 1, max: 3000 }),
+      coarse: fc.boolean(),
+    }),
+    { minLength: 1, maxLength: 4 },
+  );
+  const property = fc.property(fc.nat(), phases, (seed, list) => {
+    const [random, calendar, heap, times] = [new Random(seed), new Calendar(), new Heap(), []];
+    let [now, wrong] = [0, 0];
+    for (const { spread, held, coarse } of list) {
+      for (let taken = 0; taken < 15_000; taken++) {
+        while (heap.size < held) {
+          const time = now + spread * (coarse ? Math.floor(random.uniform() * 5) : random.exponential() ** 3);
+          calendar.push(time, times.push(time) - 1);
+          heap.push(time, 0);
+        }
+        now = heap.firstTime;
+        heap.shift();
+        if (calendar.firstTime !== now || times[calendar.take()] !== now) wrong++;
+      }
+    }
+    expect(wrong).toBe(0);
+  });
+  fc.assert(property, { seed: 1, numRuns: 40 });
 });
 
 test('percentiles are within 1.6% of those of the sorted values', () => {

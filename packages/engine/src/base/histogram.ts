@@ -15,14 +15,17 @@ export class Histogram {
   count = 0;
   sum = 0;
   max = 0;
+  /** The weight in the buckets; the rest of `count` is zeros. */
+  private placed = 0;
   private readonly buckets = new Float64Array(BUCKETS);
 
   add(value: number, weight: number): void {
     this.count += weight;
-    if (value < SMALLEST) {
-      this.buckets[0]! += weight;
-      return;
-    }
+    if (value >= SMALLEST) this.place(value, weight);
+  }
+
+  private place(value: number, weight: number): void {
+    this.placed += weight;
     this.sum += value * weight;
     if (value > this.max) this.max = value;
     this.buckets[bucketOf(value)]! += weight;
@@ -30,7 +33,7 @@ export class Histogram {
 
   percentile(share: number): number {
     const rank = share * this.count;
-    let below = this.buckets[0]!;
+    let below = this.count - this.placed;
     if (below >= rank) return 0;
     const top = bucketOf(this.max);
     for (let bucket = 1; bucket <= top; bucket++) {
@@ -45,12 +48,13 @@ export class Histogram {
   /** Moves every value into `other`, leaving this one empty. */
   drainInto(other: Histogram): void {
     const top = this.max ? bucketOf(this.max) : 0;
-    for (let bucket = 0; bucket <= top; bucket++) other.buckets[bucket]! += this.buckets[bucket]!;
+    for (let bucket = 1; bucket <= top; bucket++) other.buckets[bucket]! += this.buckets[bucket]!;
     other.count += this.count;
+    other.placed += this.placed;
     other.sum += this.sum;
     other.max = Math.max(other.max, this.max);
     this.buckets.fill(0, 0, top + 1);
-    this.count = this.sum = this.max = 0;
+    this.count = this.placed = this.sum = this.max = 0;
   }
 }
 

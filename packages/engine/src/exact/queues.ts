@@ -40,6 +40,8 @@ export class Queues implements Callers {
   private poison = new Uint8Array(this.tasks.kind.length);
   private readonly members: Member[] = [];
   private readonly groups: Group[];
+  /** By source: its group, unless its tasks are scheduled for later. */
+  private readonly groupsOfPromptSources: (Group | undefined)[];
   /** By source: tasks not yet due, as their time, queue and number. */
   private readonly scheduled: Line[];
   /** The kind of a backlog's tasks, and of those that handlers create. */
@@ -82,12 +84,30 @@ export class Queues implements Callers {
       }
       return { members: this.members.slice(first), turn: 0 };
     });
+    this.groupsOfPromptSources = model.sources.map(({ queue, dueAt, scheduleDelay }) =>
+      dueAt || scheduleDelay ? undefined : this.groups[queue],
+    );
   }
 
   /** What memory follows. */
   get entries(): number {
     const waiting = this.members.reduce((sum, { dispatcher }) => sum + dispatcher.entries, 0);
     return this.scheduled.reduce((sum, line) => sum + line.length, waiting + this.tasks.size + this.targets.entries);
+  }
+
+  /** One task of a source, which usually finds its queue idle and starts at once. */
+  arriveOne(kind: number, now: number): void {
+    const group = this.groupsOfPromptSources[kind];
+    const member = group?.members[group.turn];
+    const task = member ? member.dispatcher.pass(kind, now) : NONE;
+    if (task === NONE) {
+      this.arrive(kind, 1, false, now);
+      return;
+    }
+    group!.turn = group!.turn + 1 === group!.members.length ? 0 : group!.turn + 1;
+    member!.dispatcher.meter.created++;
+    this.send(member!, task, now);
+    if (this.throttled) this.armReview(member!, now);
   }
 
   arrive(kind: number, tasks: number, atOnce: boolean, now: number): void {
@@ -178,7 +198,7 @@ export class Queues implements Callers {
     const group = this.groups[index]!;
     const { members } = group;
     this.recorder.queues[index]!.created += tasks;
-    const each = tasks === 1 ? 0 : Math.floor(tasks / members.length);
+    const each = Math.floor(tasks / members.length);
     const extra = tasks - each * members.length;
     const { turn } = group;
     const reached = each > 0 ? members.length : extra;
@@ -212,8 +232,12 @@ export class Queues implements Callers {
       member.tokenTimerAt = wakeAt + AN_INSTANT;
       this.timers.set(member.tokenTimerAt, Timer.queueToken, member.index);
     }
-    if (!this.throttled || member.reviewTimerAt < NEVER) return;
-    member.reviewTimerAt = Math.max(now, dispatcher.gate.reviewAt);
+    if (this.throttled) this.armReview(member, now);
+  }
+
+  private armReview(member: Member, now: number): void {
+    if (member.reviewTimerAt < NEVER) return;
+    member.reviewTimerAt = Math.max(now, member.dispatcher.gate.reviewAt);
     if (member.reviewTimerAt < NEVER) this.timers.set(member.reviewTimerAt, Timer.queueReview, member.index);
   }
 
@@ -222,11 +246,7 @@ export class Queues implements Callers {
     const station = this.targets.stations[target]!;
     const { poisonRate } = station.settings;
     if (this.tasks.attempts[task] === 1) {
-      if (task >= this.owner.length) {
-        this.owner = doubled(this.owner);
-        this.poison = doubled(this.poison);
-      }
-      this.owner[task] = member.index;
+      if (task >= this.owner.length) this.grow();
       this.poison[task] = +(poisonRate > 0 && station.random.uniform() < poisonRate);
     }
     if (
@@ -241,6 +261,13 @@ export class Queues implements Callers {
     const own = kind === this.sourceless ? undefined : this.model.sources[kind]!.retryConfig;
     const config = own ? completeRetryConfig(own, member.settings.retryConfig) : member.settings.retryConfig;
     const retryAt = member.dispatcher.fail(task, status, station.platform, config, retryAfter, now);
-    if (retryAt !== NONE) this.timers.set(retryAt, Timer.taskRetries, task);
+    if (retryAt === NONE) return;
+    this.owner[task] = member.index;
+    this.timers.set(retryAt, Timer.taskRetries, task);
+  }
+
+  private grow(): void {
+    this.owner = doubled(this.owner);
+    this.poison = doubled(this.poison);
   }
 }

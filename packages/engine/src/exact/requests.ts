@@ -1,7 +1,10 @@
 import type { Station } from './station.ts';
 
 /** In place of a queue: the request is another handler's call, or nobody waits for its answer any more. */
-export const Caller = { handler: -1, gone: -2 } as const;
+export enum Caller {
+  handler = -1,
+  gone = -2,
+}
 
 /** A request that a target holds. */
 export class Request {

@@ -73,14 +73,14 @@ class ExactRun {
       const arrivalAt = nextArrivals.firstTime;
       if (timerAt <= arrivalAt) {
         if (timerAt >= until) return false;
-        const item = timers.firstItem;
-        timers.shift();
+        const item = timers.take();
         this.fire(item & ((1 << TIMER_BITS) - 1), item >> TIMER_BITS, timerAt);
       } else {
         if (arrivalAt >= until) return false;
         const source = nextArrivals.firstItem;
         const arrivals = this.arrivals[source]!;
-        queues.arrive(source, arrivals.tasks, arrivals.atOnce, arrivalAt);
+        if (arrivals.atOnce) queues.arrive(source, arrivals.tasks, true, arrivalAt);
+        else queues.arriveOne(source, arrivalAt);
         arrivals.advance();
         nextArrivals.replaceFirst(arrivals.at, source);
       }

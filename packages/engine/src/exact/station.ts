@@ -5,8 +5,11 @@ import { Autoscaler } from '../policy/autoscaler.ts';
 import type { Platform } from '../policy/status.ts';
 import type { TargetMeter } from '../record/meters.ts';
 
-export const Admission = { start: 0, wait: 1, refuse: 2 } as const;
-export type Admission = (typeof Admission)[keyof typeof Admission];
+export enum Admission {
+  start,
+  wait,
+  refuse,
+}
 
 const NEVER = Number.POSITIVE_INFINITY;
 
@@ -62,6 +65,10 @@ export class Station {
   admit(now: number): Admission {
     this.meter.requests++;
     if (this.settings.capacity.kind === 'unlimited') return Admission.start;
+    return this.admitLimited(now);
+  }
+
+  private admitLimited(now: number): Admission {
     const admission = this.admission(now);
     if (admission === Admission.refuse) this.meter.rejected++;
     return admission;

@@ -1,17 +1,16 @@
-import { Heap } from '../base/heap.ts';
+import { Calendar } from '../base/calendar.ts';
 
 /** What a timer is for. Each names the kind of index that it carries. */
-export const Timer = {
-  requestEnds: 0,
-  requestDeadline: 1,
-  requestTimeout: 2,
-  taskRetries: 3,
-  queueToken: 4,
-  queueReview: 5,
-  targetWaits: 6,
-  sourceDue: 7,
-} as const;
-export type Timer = (typeof Timer)[keyof typeof Timer];
+export enum Timer {
+  requestEnds,
+  requestDeadline,
+  requestTimeout,
+  taskRetries,
+  queueToken,
+  queueReview,
+  targetWaits,
+  sourceDue,
+}
 
 export const TIMER_BITS = 3;
 
@@ -21,7 +20,7 @@ export const TIMER_BITS = 3;
  */
 export const AN_INSTANT = 2e-9;
 
-export class Timers extends Heap {
+export class Timers extends Calendar {
   set(time: number, timer: Timer, index: number): void {
     this.push(time, (index << TIMER_BITS) | timer);
   }

@@ -80,16 +80,23 @@ export class Dispatcher {
     if (!this.discard(task, now)) this.line.push(now, task, 1);
   }
 
+  /**
+   * Takes in a task that is due now and starts it, if nothing waits before it and the gate allows. Otherwise it does
+   * nothing. This is `accept`, `dueRun` and `next` in one, for the commonest case of all.
+   */
+  pass(kind: number, now: number): number {
+    if (this.line.length > 0 || !this.gate.admits(now)) return NONE;
+    const task = this.create(kind, now);
+    this.gate.bucket.take(now);
+    this.start(task, 0, now);
+    return task;
+  }
+
   /** Starts the attempt of the oldest due task, if the gate allows one. */
   next(now: number): number {
     const { gate, line } = this;
     if (this.limit !== Limit.demand) this.account(now);
-    while (
-      line.length > 0 &&
-      !gate.paused &&
-      gate.inFlight < gate.limits.maxConcurrentDispatches &&
-      now >= gate.bucket.readyAt
-    ) {
+    while (line.length > 0 && gate.admits(now)) {
       const dueAt = line.firstTime;
       const item = line.firstItem;
       line.takeOne();

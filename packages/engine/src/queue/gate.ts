@@ -57,6 +57,11 @@ export class Gate {
     return this.governor.congested ? Limit.congestion : Limit.coldRamp;
   }
 
+  /** Whether one more whole attempt may start. */
+  admits(now: number): boolean {
+    return !this.paused && this.inFlight < this.limits.maxConcurrentDispatches && now >= this.bucket.readyAt;
+  }
+
   /** Tells the governor of attempts that start at `now`. The caller takes their tokens. */
   dispatch(count: number, now: number): void {
     const { governor } = this;

@@ -86,8 +86,8 @@ export class ModelledTargets {
   private readonly fire = (): void => {
     const { timers, targets } = this;
     const { now } = this.clock;
-    const [timer, index] = [timers.firstItem & ((1 << TIMER_BITS) - 1), timers.firstItem >> TIMER_BITS];
-    timers.shift();
+    const item = timers.take();
+    const [timer, index] = [item & ((1 << TIMER_BITS) - 1), item >> TIMER_BITS];
     this.wake = undefined;
     if (timer === TargetTimer.requestEnds) targets.end(index, now);
     else if (timer === TargetTimer.requestDeadline) targets.deadline(index, now);
