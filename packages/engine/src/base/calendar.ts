@@ -86,7 +86,7 @@ export class Calendar {
       this.currentSlot = Math.min(LAST_SLOT, (firstTime - this.origin) * this.slotsPerSecond) | 0;
     }
     if (--this.untilTuning === 0) this.tune(firstTime);
-    this.firstTime = this.ringTime < later.firstTime ? this.ringTime : later.firstTime;
+    this.firstTime = Math.min(this.ringTime, later.firstTime);
     return item;
   }
 
