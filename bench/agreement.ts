@@ -29,9 +29,15 @@ const isNear = (reference: number | null, other: number | null, share: number, s
     ? reference === other
     : Math.abs(other - reference) <= reference * share + seconds;
 
+/** No target refuses a request and no queue is slowed for errors. */
+const isUntroubled = ({ queues, targets }: Result): boolean =>
+  targets.every(({ rejected }) => rejected === 0) &&
+  queues.every(({ limitedBy }) => limitedBy.every(({ cause }) => cause !== 'congestion'));
+
 function summarise(comparisons: Comparison[]): Record<string, string> {
   const shareWith = (holds: (comparison: Comparison) => boolean): string =>
     percent(comparisons.filter(holds).length / comparisons.length);
+  const untroubled = comparisons.filter(({ other }) => isUntroubled(other));
   const gaps = comparisons.map(({ gap }) => gap);
   return {
     'Same verdict': shareWith(({ reference, other }) => reference.verdict === other.verdict),
@@ -41,6 +47,7 @@ function summarise(comparisons: Comparison[]): Record<string, string> {
     ),
     'Totals within 2%': shareWith(({ gap }) => gap <= 0.02),
     'Totals within 10%': shareWith(({ gap }) => gap <= 0.1),
+    'Totals within 2%, where the run shows no refusal and no congestion': `${untroubled.filter(({ gap }) => gap <= 0.02).length} of ${untroubled.length}`,
     'Median gap in totals': percent(median(gaps)),
     'Largest gap in totals': percent(Math.max(...gaps)),
     'drainedAt within 5% + 10 s': shareWith(({ reference, other }) =>
@@ -55,7 +62,7 @@ function summarise(comparisons: Comparison[]): Record<string, string> {
   };
 }
 
-const [firstSeed = 20_001, plans = 400] = process.argv.slice(2).map(Number);
+const [firstSeed = 30_001, plans = 400] = process.argv.slice(2).map(Number);
 const flow: Comparison[] = [];
 const chance: Comparison[] = [];
 for (let seed = firstSeed; seed < firstSeed + plans; seed++) {

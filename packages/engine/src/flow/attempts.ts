@@ -21,6 +21,8 @@ export interface Odds {
   /** The share with a refused or failed call, and the handler's answer to it. */
   callFailure: number;
   callStatus: number;
+  /** The part of `callFailure` that is refusals, and so depends on the load. */
+  callRefusal: number;
 }
 
 /** A lane's attempts from their start to their end. It decides each outcome at once and reports it when it happens. */
@@ -29,7 +31,7 @@ export class Attempts {
   waiting = 0;
   /** Failures decided since the owner last reset this. */
   failed = 0;
-  /** Attempts that a target turned away, or kept waiting past their deadline, since the owner last reset this. */
+  /** Attempts that failed for want of capacity, in a target or one that it calls, since the owner last reset this. */
   refused = 0;
   /** Per second in the last step. */
   successRate = 0;
@@ -80,6 +82,7 @@ export class Attempts {
     decided.ok += answered - failedCalls - errors;
     decided.errors += errors;
     decided.failedCalls += failedCalls;
+    this.refused += answered * odds.callRefusal;
     decided.timeouts += timeouts;
     final.answered += this.fail(rung, tasks, errors + failedCalls, fate.callWait + fate.answered.mean, 0);
     final.timeouts += this.fail(rung, tasks, timeouts, fate.cutAt, 0);

@@ -175,7 +175,7 @@ export class Junction {
     const { target } = this;
     const { calls } = target.settings;
     if (calls.length === 0) return;
-    let [succeeding, likeliest] = [1, -1];
+    let [succeeding, admitting, likeliest] = [1, 1, -1];
     for (const [i, { target: index, perRequest, failStatus }] of calls.entries()) {
       const junction = this.junctions[index]!;
       const callee = junction.target;
@@ -188,11 +188,13 @@ export class Junction {
       const ok = allSucceed(1 - callee.failureShare, perRequest) * allAdmitted(admitted, perRequest);
       this.callShares[i] = share;
       succeeding *= ok;
+      admitting *= allAdmitted(admitted, perRequest);
       if (1 - ok <= likeliest) continue;
       likeliest = 1 - ok;
       target.odds.callStatus = failStatus;
     }
     target.odds.callFailure = 1 - succeeding;
+    target.odds.callRefusal = 1 - admitting;
   }
 
   private makeCalls(): void {

@@ -87,12 +87,14 @@ export class Lane {
 
   /** The dispersion of its dispatches over `seconds`. A bucket that is empty, or holds one token, evens them out. */
   dispersion(handler: Handler, seconds: number): number {
-    const { due, tokens, queues } = this;
+    const { due, tokens, queues, rates } = this;
     const bySlots = this.slotsAllow(1, false);
     const sending = Math.min(due, tokens, bySlots);
     const paced = pacedDispersion(queues, (sending / queues / this.step.seconds) * seconds);
     if (sending >= tokens) return paced;
-    const free = due > bySlots ? handler.scatter : this.arrivalDispersion;
+    // Failures strike at random, so retries fall due like Poisson arrivals.
+    const retrying = rates.retries > 0 ? rates.retries / rates.dispatched : 0;
+    const free = due > bySlots ? handler.scatter : this.arrivalDispersion * (1 - retrying) + retrying;
     if (this.gate.rateLimit === Limit.rateLimit) return free;
     return paced + (Math.min(1, free) - paced) * (1 - (sending / tokens) ** 2);
   }

@@ -18,7 +18,7 @@ export class Target {
   readonly slots: Slots;
   readonly waiting = new WaitingRoom();
   handler: Handler;
-  readonly odds: Odds = { errorRate: 0, errorStatus: 0, poisons: false, callFailure: 0, callStatus: 0 };
+  readonly odds: Odds = { errorRate: 0, errorStatus: 0, poisons: false, callFailure: 0, callStatus: 0, callRefusal: 0 };
   /** How long its handlers wait for slots at the targets that they call. */
   callWait = 0;
   /** Requests that have started in this step. */
@@ -185,6 +185,6 @@ export class Target {
     odds.errorRate = settings.errorRate;
     odds.errorStatus = settings.errorStatus;
     odds.poisons = settings.poisonRate > 0;
-    if (settings.calls.length === 0) odds.callFailure = this.callWait = 0;
+    if (settings.calls.length === 0) odds.callFailure = odds.callRefusal = this.callWait = 0;
   }
 }
