@@ -1,6 +1,8 @@
 import { serveStatic } from '@hono/node-server/serve-static';
-import { OpenAPIHono } from '@hono/zod-openapi';
+import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi';
 import { planJsonSchema } from '@rampwise/engine';
+import type { Handler } from 'hono';
+import { compress } from 'hono/compress';
 import { secureHeaders } from 'hono/secure-headers';
 import { WEB_ROOT } from './assets.ts';
 import { jobRoutes } from './job-routes.ts';
@@ -25,22 +27,68 @@ const pageHeaders = secureHeaders({
   xFrameOptions: 'DENY',
 });
 
+const jsonObject = (description: string): RouteConfig['responses'] => ({
+  200: { description, content: { 'application/json': { schema: { type: 'object' } } } },
+});
+
+/** The routes about the server itself. */
+function addOwnRoutes(app: OpenAPIHono, pool: Pool): void {
+  const get = (route: Pick<RouteConfig, 'path' | 'operationId' | 'summary' | 'responses'>, handle: Handler): void => {
+    app.openAPIRegistry.registerPath({ method: 'get', ...route });
+    app.get(route.path, compress(), handle);
+  };
+  const noWorker = problem(503, 'No worker is running.');
+  get(
+    {
+      path: '/healthz',
+      operationId: 'health',
+      summary: 'Whether the server can work',
+      responses: { ...jsonObject('It can, however busy it is.'), 503: { description: noWorker.detail } },
+    },
+    (context) => (pool.healthy ? context.json({ status: 'ok' }) : problemResponse(noWorker)),
+  );
+  get(
+    {
+      path: '/api/v1/plan.schema.json',
+      operationId: 'planSchema',
+      summary: "The plan format's JSON Schema, for editors",
+      responses: jsonObject('The schema.'),
+    },
+    (context) => context.json(planJsonSchema()),
+  );
+  // Made once, since making it holds up the event loop that the live dispatcher runs on.
+  let document: object | undefined;
+  get(
+    {
+      path: '/api/v1/openapi.json',
+      operationId: 'openApi',
+      summary: 'This document',
+      responses: jsonObject('The document.'),
+    },
+    (context) => {
+      document ??= app.getOpenAPI31Document({
+        openapi: '3.1.0',
+        info: {
+          title: 'Rampwise',
+          version: '1',
+          description: "The routes under /v2 and /v2beta3 are Cloud Tasks' own, and Google's reference describes them.",
+        },
+        servers: [{ url: '../..' }],
+      });
+      return context.json(document);
+    },
+  );
+}
+
 export function createApp(pool: Pool, liveRoutes: OpenAPIHono): OpenAPIHono {
   const app = new OpenAPIHono();
-  app.get('/healthz', (context) =>
-    pool.healthy ? context.json({ status: 'ok' }) : problemResponse(problem(503, 'No worker is running.')),
-  );
+  addOwnRoutes(app, pool);
   app.route('/', jobRoutes(pool));
   app.route('/', liveRoutes);
-  app.doc31('/api/v1/openapi.json', {
-    openapi: '3.1.0',
-    info: { title: 'Rampwise', version: '1' },
-    servers: [{ url: '../..' }],
-  });
-  app.get('/api/v1/plan.schema.json', (context) => context.json(planJsonSchema()));
   app.get(
     '/*',
     pageHeaders,
+    compress(),
     async (context, next) => {
       await next();
       // Files under assets/ have their content's hash in their names.
@@ -52,8 +100,9 @@ export function createApp(pool: Pool, liveRoutes: OpenAPIHono): OpenAPIHono {
   app.notFound(({ req }) =>
     problemResponse(problem(404, `There is no ${req.method} route here. /api/v1/openapi.json lists the routes.`)),
   );
-  app.onError((error) => {
-    logFault(error);
+  app.onError((error, { req }) => {
+    // A client that leaves while it sends its body makes the read throw.
+    if (!req.raw.signal.aborted) logFault(error);
     return problemResponse(OUR_FAULT);
   });
   return app;

@@ -1,12 +1,12 @@
 import { OpenAPIHono } from '@hono/zod-openapi';
-import { formatNumber } from '@rampwise/engine';
+import { planSchema, resultSchema } from '@rampwise/engine';
 import type { Context } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { stream } from 'hono/streaming';
+import { z } from 'zod';
 import { JOBS } from './jobs/index.ts';
 import type { Job } from './jobs/job.ts';
 import { BUSY, type Pool, type RunningJob } from './pool/pool.ts';
-import { problem, problemDetailsSchema, problemResponse } from './problem.ts';
+import { limitBody, problem, problemDetailsSchema, problemResponse } from './problem.ts';
 
 const NDJSON = 'application/x-ndjson';
 const PROGRESS_EVERY_MS = 200;
@@ -16,9 +16,24 @@ const FAILURES = {
   403: 'The request came from a page of another site.',
   413: 'The body is too large.',
   422: 'A field is wrong, or the job passes a limit; `errors` has the path of each bad field.',
+  500: 'A fault in Rampwise.',
   503: 'Too many jobs are waiting; see Retry-After.',
   504: "The job passed the server's deadline.",
 };
+
+/** Named, so that the document holds each once and a generated client gets a type for it. */
+const NAMED = new Map<z.ZodType, z.ZodType>([
+  [planSchema, planSchema.meta({ id: 'Plan' })],
+  [resultSchema, resultSchema.meta({ id: 'Result' })],
+]);
+
+const json = (schema: z.ZodType): Record<string, { schema: z.ZodType }> => ({
+  'application/json': { schema: NAMED.get(schema) ?? schema },
+});
+
+const progressLines = z
+  .string()
+  .describe('Lines of `{"progress": 0.4}`, then one of `{"result": …}` or `{"problem": …}`.');
 
 function describe(routes: OpenAPIHono, path: string, job: Job): void {
   const failures = Object.entries(FAILURES).map(([status, description]) => [
@@ -30,10 +45,9 @@ function describe(routes: OpenAPIHono, path: string, job: Job): void {
     path,
     operationId: job.name,
     summary: job.summary,
-    description: `With \`Accept: ${NDJSON}\` the answer is lines of \`{"progress": 0.4}\`, then one of \`{"result": …}\` or \`{"problem": …}\`.`,
-    request: { query: job.query, body: { required: true, content: { 'application/json': { schema: job.body } } } },
+    request: { query: job.query, body: { required: true, content: json(job.body) } },
     responses: {
-      200: { description: 'Done.', content: { 'application/json': { schema: job.response } } },
+      200: { description: 'Done.', content: { ...json(job.response), [NDJSON]: { schema: progressLines } } },
       ...Object.fromEntries(failures),
     },
   });
@@ -56,23 +70,23 @@ export function jobRoutes(pool: Pool): OpenAPIHono {
   const routes = new OpenAPIHono();
   for (const job of JOBS) {
     const path = `/api/v1/${job.name}`;
-    const tooLarge = problem(413, `The body is larger than the limit of ${formatNumber(job.maxBytes)} bytes.`);
     describe(routes, path, job);
-    routes.post(
-      path,
-      bodyLimit({ maxSize: job.maxBytes, onError: () => problemResponse(tooLarge) }),
-      async (context) => {
-        if (context.req.header('sec-fetch-site') === 'cross-site') return problemResponse(problem(403, FAILURES[403]));
-        const body = await context.req.text();
-        if (pool.full) return problemResponse(BUSY);
-        const running = pool.start({ job: job.name, body, query: context.req.query() }, context.req.raw.signal);
-        if (context.req.header('accept')?.includes(NDJSON)) return streamProgress(context, running);
-        const outcome = await running.outcome;
-        return 'json' in outcome
-          ? context.body(outcome.json, 200, { 'content-type': 'application/json' })
-          : problemResponse(outcome.problem);
-      },
-    );
+    routes.post(path, limitBody(job.maxBytes), async (context) => {
+      if (context.req.header('sec-fetch-site') === 'cross-site') return problemResponse(problem(403, FAILURES[403]));
+      const body = await context.req.text();
+      if (pool.full) return problemResponse(BUSY);
+      const running = pool.start({ job: job.name, body, query: context.req.query() }, context.req.raw.signal);
+      if (context.req.header('accept')?.includes(NDJSON)) return streamProgress(context, running);
+      const outcome = await running.outcome;
+      return 'json' in outcome
+        ? context.body(outcome.json, 200, { 'content-type': 'application/json' })
+        : problemResponse(outcome.problem);
+    });
+    routes.all(path, () => {
+      const refusal = problemResponse(problem(405, `Send a POST with a JSON body to ${path}.`));
+      refusal.headers.set('allow', 'POST');
+      return refusal;
+    });
   }
   return routes;
 }

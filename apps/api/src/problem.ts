@@ -1,15 +1,19 @@
 import { STATUS_CODES } from 'node:http';
-import { describeProblem, type InputError, problemSchema } from '@rampwise/engine';
+import { checkShape, describeProblem, formatNumber, InputError, problemSchema } from '@rampwise/engine';
+import type { MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
 
 /** RFC 9457 problem details, with the path of each bad field in `errors`. */
-export const problemDetailsSchema = z.object({
-  type: z.string(),
-  title: z.string(),
-  status: z.number(),
-  detail: z.string(),
-  errors: z.array(problemSchema),
-});
+export const problemDetailsSchema = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.number(),
+    detail: z.string(),
+    errors: z.array(problemSchema),
+  })
+  .meta({ id: 'ProblemDetails' });
 
 export type ProblemDetails = z.infer<typeof problemDetailsSchema>;
 
@@ -22,6 +26,16 @@ export function problem(status: number, detail: string, errors: ProblemDetails['
 export const inputProblem = ({ problems }: InputError): ProblemDetails =>
   problem(422, problems.map(describeProblem).join('\n'), problems);
 
+/** Throws an InputError that names each bad field. */
+export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
+  const { data, problems } = checkShape(schema, value);
+  if (data === undefined) throw new InputError(problems);
+  return data;
+}
+
+export const notJson = ({ message }: SyntaxError): ProblemDetails =>
+  problem(400, `The body is not JSON: ${message}. Send JSON; the imports route turns a plan in YAML into it.`);
+
 export const OUR_FAULT = problem(
   500,
   'Rampwise failed on this request through a fault of its own. Please report it with the plan.',
@@ -33,6 +47,11 @@ export function problemResponse(details: ProblemDetails): Response {
   // The rest of the body is not read, so the connection cannot serve another request.
   if (details.status === 413) headers.set('connection', 'close');
   return new Response(JSON.stringify(details), { status: details.status, headers });
+}
+
+export function limitBody(maxSize: number): MiddlewareHandler {
+  const tooLarge = problem(413, `The body is larger than the limit of ${formatNumber(maxSize)} bytes.`);
+  return bodyLimit({ maxSize, onError: () => problemResponse(tooLarge) });
 }
 
 /** Logs where a fault happened but not its message, which may quote a plan. */

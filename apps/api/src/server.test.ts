@@ -1,4 +1,6 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { type RunningServer, startServer } from './server.ts';
 
 const PLAN = { version: 1, duration: '10m', queues: [{ id: 'q', target: 't', backlog: 777 }], targets: [{ id: 't' }] };
@@ -37,12 +39,29 @@ describe('with one worker and room for one more job', () => {
     ['simulations', '{"version":', 400, undefined],
     ['simulations', { ...PLAN, duration: 'soon' }, 422, 'duration'],
     ['simulations?profile=slw', PLAN, 422, 'profile'],
+    ['simulations?step=0.5', PLAN, 422, 'step'],
     ['simulations', ' '.repeat(3_000_000), 413, undefined],
     ['nothing', PLAN, 404, undefined],
   ])('it answers a bad request to %s with problem details', async (path, body, status, field) => {
     const response = await post(server, path, body);
     expect([response.status, response.headers.get('content-type')]).toEqual([status, 'application/problem+json']);
     expect((await response.json()).errors[0]?.path).toBe(field);
+  });
+
+  test.each(['imports', 'sweeps', 'live/rehearsal', 'live/rehearsal/changes'])(
+    '%s says what it expects of a body that is no object',
+    async (path) => {
+      for (const body of ['null', '[]', '7'])
+        expect(await (await post(server, path, body)).json()).toMatchObject({
+          status: 422,
+          detail: expect.stringMatching(/^Expected a block of fields/),
+        });
+    },
+  );
+
+  test('a job takes only POST', async () => {
+    const response = await fetch(`${server.url}api/v1/simulations`);
+    expect([response.status, response.headers.get('allow')]).toEqual([405, 'POST']);
   });
 
   test('it refuses work past the limit, naming the way out', async () => {
@@ -63,15 +82,16 @@ describe('with one worker and room for one more job', () => {
   });
 
   test('OpenAPI describes the plan that it validates', async () => {
-    const { paths } = await (await fetch(`${server.url}api/v1/openapi.json`)).json();
+    const { paths, components } = await (await fetch(`${server.url}api/v1/openapi.json`)).json();
     for (const route of ['simulations', 'imports', 'solutions', 'exports', 'diagnoses'])
       expect(paths).toHaveProperty([`/api/v1/${route}`]);
-    expect(paths['/api/v1/simulations'].post.requestBody.content['application/json'].schema.required).toEqual([
-      'version',
-      'duration',
-      'queues',
-      'targets',
-    ]);
+    expect(Object.keys(paths)).toEqual(
+      expect.arrayContaining(['/healthz', '/api/v1/plan.schema.json', '/api/v1/live']),
+    );
+    expect(paths['/api/v1/simulations'].post.requestBody.content['application/json'].schema).toEqual({
+      $ref: '#/components/schemas/Plan',
+    });
+    expect(components.schemas.Plan.required).toEqual(['version', 'duration', 'queues', 'targets']);
   });
 
   test('a port that is taken is bad input', async () => {
@@ -88,4 +108,19 @@ test('a job is stopped at the deadline', async () => {
   } finally {
     await server.close();
   }
+});
+
+test('a client that leaves in mid-body, and a shutdown in mid-job, are not logged as faults', async () => {
+  const server = await startServer({ port: 0, pool: { workers: 1 } });
+  const logged = vi.spyOn(console, 'error');
+  for (const path of ['api/v1/simulations', 'api/v1/live/rehearsal', 'v2/projects/p/locations/l/queues']) {
+    const headers = { 'content-length': 100, expect: '100-continue' };
+    const upload = request(server.url + path, { method: 'POST', headers }).on('error', () => {});
+    await once(upload, 'continue');
+    upload.destroy();
+  }
+  const running = await post(server, 'simulations?method=exact', HEAVY, { headers: STREAMED });
+  await running.body.getReader().read();
+  await server.close();
+  expect(logged).not.toHaveBeenCalled();
 });

@@ -31,6 +31,9 @@ export interface RunningServer {
   close(): Promise<string>;
 }
 
+/** Longer than a load balancer keeps an idle connection, so that it never reuses one that we are closing. */
+const KEEP_ALIVE_MS = 620_000;
+
 async function simulateIn(pool: Pool, plan: Plan, options: { profile?: Profile; step?: number }): Promise<Result> {
   const query = Object.fromEntries(
     Object.entries(options).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]])),
@@ -75,6 +78,7 @@ export async function startServer({
       simulate: (asked, options) => simulateIn(pool, asked, options),
     });
     const server = createServer(getRequestListener(createApp(pool, live.routes).fetch)).listen(port, address);
+    server.keepAliveTimeout = KEEP_ALIVE_MS;
     await once(server, 'listening');
     const bound = server.address() as AddressInfo;
     live.listening(bound);

@@ -1,5 +1,6 @@
-import { checkShape, InputError, LIMITS } from '@rampwise/engine';
+import { LIMITS } from '@rampwise/engine';
 import { z } from 'zod';
+import { checked } from '../problem.ts';
 
 /** Takes the share of the work that is done. It throws once the client has left, so call it often and let that pass. */
 export type Progress = (done: number) => void;
@@ -27,12 +28,6 @@ export interface Job
   perform(body: unknown, query: Record<string, string>, onProgress: Progress): unknown;
 }
 
-function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
-  const { data, problems } = checkShape(schema, value);
-  if (data === undefined) throw new InputError(problems);
-  return data;
-}
-
 export function defineJob<Body extends z.ZodType, Query extends z.ZodObject>(
   definition: JobDefinition<Body, Query>,
 ): Job {
@@ -46,8 +41,8 @@ export function defineJob<Body extends z.ZodType, Query extends z.ZodObject>(
     response,
     maxBytes,
     perform: (value, parameters, onProgress) =>
-      definition.run(definition.parseBody?.(value) ?? parse(body, value), {
-        query: parse(query, parameters) as z.infer<Query>,
+      definition.run(definition.parseBody?.(value) ?? checked(body, value), {
+        query: checked(query, parameters) as z.infer<Query>,
         onProgress,
       }),
   };

@@ -3,6 +3,8 @@ import { METHODS, simulate } from '@rampwise/engine/simulate';
 import { z } from 'zod';
 import { defineJob } from './job.ts';
 
+const isWholeSeconds = (value = 0): boolean => value >= 1 && Number.isInteger(value);
+
 export const simulations = defineJob({
   name: 'simulations',
   summary: 'Simulate a plan',
@@ -16,7 +18,7 @@ export const simulations = defineJob({
       .describe("Default: the plan's, or else typical."),
     step: z
       .string()
-      .refine((step) => parseDuration(step) !== undefined, 'Expected a duration such as 10s or 1m.')
+      .refine((step) => isWholeSeconds(parseDuration(step)), 'Expected whole seconds, 1 or more, such as 10s or 1m.')
       .optional()
       .describe('Time per series point. Default: about 600 points.'),
   }),

@@ -1,6 +1,7 @@
+import { connect } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { createLive } from './index.ts';
-import { liveOptions } from './testing/loopback.ts';
+import { liveOptions, serveLive } from './testing/loopback.ts';
 
 const LOCAL = 'http://localhost:8550';
 const PUBLIC = 'http://tools.test';
@@ -33,4 +34,14 @@ test.each([
   expect((await live.routes.request(`${base}/api/v1/live/rehearsal/changes`, change)).status).toBe(
     status === 200 ? 404 : status,
   );
+});
+
+test.each([
+  ['1.0', 403],
+  ['1.1', 200],
+])('with no token, HTTP/%s gets %i, since nginx by default gives no other sign of itself', async (version, status) => {
+  const { port } = await serveLive();
+  const socket = connect(port, '127.0.0.1');
+  socket.write(`GET /api/v1/live HTTP/${version}\r\nHost: 127.0.0.1:${port}\r\nConnection: close\r\n\r\n`);
+  expect((await socket.toArray()).join('').split(' ')[1]).toBe(String(status));
 });

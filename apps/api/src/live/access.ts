@@ -1,5 +1,6 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
-import type { HonoRequest } from 'hono';
+import type { HttpBindings } from '@hono/node-server';
+import type { Context, HonoRequest } from 'hono';
 import { isLoopback } from './delivery/destinations.ts';
 
 export interface AccessRules {
@@ -34,23 +35,32 @@ function checkToken(request: HonoRequest, token: string): Refusal | undefined {
   return { status: 401, message: 'That is not the token with which this server was started.' };
 }
 
+/** Left to its defaults, nginx adds no header and rewrites Host, and shows only by speaking HTTP/1.0. */
+function isProxied({ req, env }: Context): boolean {
+  const bindings: HttpBindings | undefined = env;
+  return (
+    bindings?.incoming.httpVersion === '1.0' ||
+    ['x-forwarded-host', 'x-forwarded-for', 'forwarded'].some((name) => req.header(name))
+  );
+}
+
 /** Why a request may not drive the dispatcher, if it may not. */
-export function refusalOf(request: HonoRequest, { token, exposed }: AccessRules): Refusal | undefined {
+export function refusalOf(context: Context, { token, exposed }: AccessRules): Refusal | undefined {
+  const request = context.req;
   if (exposed && !token)
     return forbidden(`The live dispatcher is off, because this server listens beyond loopback. ${SET_A_TOKEN}.`);
   // Catches a task that found its way back through a proxy, which no check of addresses can see.
   if (request.header('x-cloudtasks-taskname') ?? request.header('x-appengine-taskname'))
     return forbidden('This request is a task being delivered, and Rampwise never delivers to its own API.');
   const { host, hostname } = new URL(request.url);
-  const forwardedHost = request.header('x-forwarded-host');
-  if (isFromAnotherSite(request, [host, token && forwardedHost])) {
+  if (isFromAnotherSite(request, [host, token && request.header('x-forwarded-host')])) {
     return forbidden(
       'A page of another site may not use the live dispatcher. Behind a proxy, pass on Host or X-Forwarded-Host.',
     );
   }
   if (token) return checkToken(request, token);
   // Any other name may be another site's, pointed at loopback.
-  if (!isLoopback(hostname) || (forwardedHost ?? request.header('x-forwarded-for') ?? request.header('forwarded')))
+  if (!isLoopback(hostname) || isProxied(context))
     return forbidden(`The live dispatcher answers only direct requests to localhost. ${SET_A_TOKEN}, to allow others.`);
   return undefined;
 }

@@ -26,6 +26,9 @@ test("Google's Node client manages queues and tasks", async () => {
   const [queue] = await client.createQueue({ parent: PARENT, queue: { name: QUEUE, retryConfig } });
   expect(queue).toMatchObject({ state: 'RUNNING', retryConfig });
   await client.createQueue({ parent: PARENT, queue: { name: `${QUEUE}2` } });
+  await expect(client.createQueue({ parent: PARENT, queue: { name: `${QUEUE}_` } })).rejects.toThrow(
+    /must be formatted/,
+  );
   expect((await client.listQueues({ parent: PARENT, pageSize: 1 }))[0]).toHaveLength(2);
   const [updated] = await client.updateQueue({
     queue: { name: QUEUE, rateLimits: { maxDispatchesPerSecond: 100 } },

@@ -1,10 +1,18 @@
 import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi';
-import { formatNumber, InputError, parsePlan } from '@rampwise/engine';
-import { checkShape, isRecord } from '@rampwise/engine/dispatch';
+import { InputError, parsePlan } from '@rampwise/engine';
+import { isRecord } from '@rampwise/engine/dispatch';
 import type { Context } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import type { z } from 'zod';
-import { inputProblem, type ProblemDetails, problem, problemDetailsSchema, problemResponse } from '../problem.ts';
+import {
+  checked,
+  inputProblem,
+  limitBody,
+  notJson,
+  type ProblemDetails,
+  problem,
+  problemDetailsSchema,
+  problemResponse,
+} from '../problem.ts';
 import { type AccessRules, refusalOf } from './access.ts';
 import { LIVE_LIMITS } from './limits.ts';
 import type { Rehearsal } from './rehearsal/rehearsal.ts';
@@ -38,12 +46,6 @@ interface Route {
 const ROOT = '/api/v1/live';
 const NO_REHEARSAL = problem(404, 'No rehearsal has been started.');
 const ANOTHER_RUNS = problem(409, 'A rehearsal is running, and the server plays one at a time. Stop it first.');
-
-function checked<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
-  const { data, problems } = checkShape(schema, value);
-  if (problems.length) throw new InputError(problems);
-  return data as z.infer<Schema>;
-}
 
 const answer = (context: Context, value: object | undefined, otherwise: ProblemDetails): Response =>
   value ? context.json(value) : problemResponse(otherwise);
@@ -97,11 +99,13 @@ const routesOf = (desk: Desk): Route[] => [
 function described({ body, response, handle: _, ...route }: Route): RouteConfig {
   return {
     ...route,
+    security: [{}, { token: [] }],
     request: body && { body: { required: true, content: { 'application/json': { schema: body } } } },
     responses: {
       200: { description: 'Done.', content: { 'application/json': { schema: response } } },
       '4XX': {
-        description: '401 without the token, 403 from another site or with the dispatcher off, 422 for a bad field.',
+        description:
+          '401 without the token, 403 from another site or with the dispatcher off, 404 before the first rehearsal, 409 while one runs, 422 for a bad field.',
         content: { 'application/problem+json': { schema: problemDetailsSchema } },
       },
     },
@@ -111,18 +115,19 @@ function described({ body, response, handle: _, ...route }: Route): RouteConfig 
 /** What the dashboard's Live tab talks to. */
 export function liveRoutes(desk: Desk, access: AccessRules): OpenAPIHono {
   const routes = new OpenAPIHono();
-  const tooLarge = problem(
-    413,
-    `The body is larger than the limit of ${formatNumber(LIVE_LIMITS.requestBytes)} bytes.`,
-  );
+  routes.openAPIRegistry.registerComponent('securitySchemes', 'token', {
+    type: 'http',
+    scheme: 'bearer',
+    description: 'Required if the server was started with --token.',
+  });
   routes.use(
     `${ROOT}/*`,
     async (context, next) => {
-      const refusal = refusalOf(context.req, access);
+      const refusal = refusalOf(context, access);
       context.header('cache-control', 'no-store');
       return refusal ? problemResponse(problem(refusal.status, refusal.message)) : next();
     },
-    bodyLimit({ maxSize: LIVE_LIMITS.requestBytes, onError: () => problemResponse(tooLarge) }),
+    limitBody(LIVE_LIMITS.requestBytes),
   );
   for (const route of routesOf(desk)) {
     routes.openAPIRegistry.registerPath(described(route));
@@ -130,7 +135,7 @@ export function liveRoutes(desk: Desk, access: AccessRules): OpenAPIHono {
       try {
         return await route.handle(context);
       } catch (error) {
-        if (error instanceof SyntaxError) return problemResponse(problem(400, 'The body is not JSON.'));
+        if (error instanceof SyntaxError) return problemResponse(notJson(error));
         if (error instanceof InputError) return problemResponse(inputProblem(error));
         throw error;
       }

@@ -50,23 +50,25 @@ const measuredTarget = z.object({
   edits: z.array(planEditSchema).describe('Put these figures into the plan.'),
 });
 
-export const rehearsalStateSchema = z.object({
-  id: z.string(),
-  state: z.enum(['running', 'finished', 'stopped']),
-  scale: figure,
-  elapsed: figure,
-  duration: figure,
-  handlers: z.record(z.string(), z.string().nullable()).describe("Each target's URL; null for the demo target."),
-  pausedQueues: figure,
-  runningQueues: figure,
-  revision: figure.describe('Rises whenever the prediction changes.'),
-  notes: z.array(z.string()).describe('Where the rehearsal differs from the plan, or scaling distorts it.'),
-  strain: z.string().optional().describe('Present when the dispatcher itself did not keep up.'),
-  attempts: z.array(recentAttempt),
-  result: resultSchema.optional().describe('What has been measured. Its verdict counts only once the run has ended.'),
-  comparison: comparison.optional(),
-  measuredTargets: z.array(measuredTarget).optional(),
-});
+export const rehearsalStateSchema = z
+  .object({
+    id: z.string(),
+    state: z.enum(['running', 'finished', 'stopped']),
+    scale: figure,
+    elapsed: figure,
+    duration: figure,
+    handlers: z.record(z.string(), z.string().nullable()).describe("Each target's URL; null for the demo target."),
+    pausedQueues: figure,
+    runningQueues: figure,
+    revision: figure.describe('Rises whenever the prediction changes.'),
+    notes: z.array(z.string()).describe('Where the rehearsal differs from the plan, or scaling distorts it.'),
+    strain: z.string().optional().describe('Present when the dispatcher itself did not keep up.'),
+    attempts: z.array(recentAttempt),
+    result: resultSchema.optional().describe('What has been measured. Its verdict counts only once the run has ended.'),
+    comparison: comparison.optional(),
+    measuredTargets: z.array(measuredTarget).optional(),
+  })
+  .meta({ id: 'Rehearsal' });
 
 export const predictionSchema = z.object({
   plan: planSchema.describe('As it is played: scaled, and with your changes as events.'),

@@ -1,21 +1,14 @@
-import { availableParallelism } from 'node:os';
 import { formatDuration } from '@rampwise/engine';
 import { Piscina } from 'piscina';
 import { assetPath, RUNS_FROM_SOURCE } from '../assets.ts';
 import { logFault, OUR_FAULT, type ProblemDetails, problem, RETRY_AFTER_SECONDS } from '../problem.ts';
+import { POOL_LIMITS } from './limits.ts';
 import { type JobOutcome, type JobRequest, type JobTask, PROGRESS_SCALE, Shared } from './protocol.ts';
 
-export interface PoolOptions {
-  workers?: number;
-  /** Jobs that may wait for a worker. */
-  maxWaiting?: number;
-  /** Seconds from a job's arrival. */
-  deadline?: number;
-}
+export type PoolOptions = Partial<typeof POOL_LIMITS>;
 
 /** A cancelled job gets this long to notice. Killing its worker is the last resort, as the next job would start cold. */
 const GRACE_MS = 500;
-const WORKER_HEAP_MB = 2048;
 
 export const BUSY: ProblemDetails = problem(
   503,
@@ -34,13 +27,10 @@ export class Pool {
   private readonly capacity: number;
   private readonly deadline: number;
   private jobs = 0;
+  private closed = false;
 
-  // At least three, so that a quick edit need not wait behind a long exact run and a solve.
-  constructor({
-    workers = Math.max(3, Math.min(8, availableParallelism())),
-    maxWaiting = 32,
-    deadline = 300,
-  }: PoolOptions = {}) {
+  constructor(options?: PoolOptions) {
+    const { workers, maxWaiting, deadline, workerHeapMb } = { ...POOL_LIMITS, ...options };
     this.capacity = workers + maxWaiting;
     this.deadline = deadline;
     this.piscina = new Piscina({
@@ -50,7 +40,7 @@ export class Pool {
       maxThreads: workers,
       // A lower priority keeps the page and /healthz quick while every core is simulating.
       niceIncrement: 10,
-      resourceLimits: { maxOldGenerationSizeMb: WORKER_HEAP_MB },
+      resourceLimits: { maxOldGenerationSizeMb: workerHeapMb },
     });
     this.piscina.on('error', logFault);
   }
@@ -72,6 +62,7 @@ export class Pool {
   }
 
   close(): Promise<void> {
+    this.closed = true;
     return this.piscina.destroy();
   }
 
@@ -92,7 +83,7 @@ export class Pool {
     left?.addEventListener('abort', cancel);
     if (left?.aborted) cancel();
     const outcome = await this.piscina.run(task, { signal: kill.signal }).catch((error: unknown): JobOutcome => {
-      if (!kill.signal.aborted) logFault(error);
+      if (!kill.signal.aborted && !this.closed) logFault(error);
       return { problem: OUR_FAULT };
     });
     this.jobs--;
@@ -103,7 +94,7 @@ export class Pool {
     return {
       problem: problem(
         504,
-        `This took longer than the server's limit of ${formatDuration(this.deadline)}. Use the flow driver or a shorter run, or the command line, which has no time limit.`,
+        `This took longer than the server's limit of ${formatDuration(this.deadline)}, counting its wait for a worker. Use the flow driver or a shorter run, or the command line, which has no time limit.`,
       ),
     };
   }

@@ -1,6 +1,6 @@
 import { InputError } from '@rampwise/engine';
 import { JOBS } from '../jobs/index.ts';
-import { inputProblem, logFault, OUR_FAULT, problem } from '../problem.ts';
+import { inputProblem, logFault, notJson, OUR_FAULT } from '../problem.ts';
 import { type JobOutcome, type JobTask, PROGRESS_SCALE, Shared } from './protocol.ts';
 
 class Cancelled extends Error {}
@@ -15,7 +15,7 @@ export default async function performJob({ job, body, query, shared }: JobTask):
   try {
     value = JSON.parse(body);
   } catch (error) {
-    return { problem: problem(400, `The body is not JSON: ${error instanceof Error ? error.message : error}.`) };
+    return { problem: notJson(error as SyntaxError) };
   }
   try {
     onProgress(0);

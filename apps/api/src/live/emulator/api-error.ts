@@ -6,6 +6,7 @@ const HTTP_STATUSES = {
   NOT_FOUND: 404,
   ALREADY_EXISTS: 409,
   RESOURCE_EXHAUSTED: 429,
+  INTERNAL: 500,
   UNIMPLEMENTED: 501,
   UNAVAILABLE: 503,
 } as const;
@@ -17,13 +18,17 @@ export class ApiError extends Error {
   constructor(
     readonly status: keyof typeof HTTP_STATUSES,
     message: string,
+    private readonly details?: object[],
   ) {
     super(message);
   }
 
   toResponse(): Response {
     const code = HTTP_STATUSES[this.status];
-    return Response.json({ error: { code, message: this.message, status: this.status } }, { status: code });
+    return Response.json(
+      { error: { code, message: this.message, status: this.status, details: this.details } },
+      { status: code },
+    );
   }
 }
 

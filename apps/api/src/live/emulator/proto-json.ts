@@ -44,10 +44,13 @@ export const duration = z
   .regex(/^-?\d{1,12}(\.\d{1,9})?s$/, NOT_A_DURATION)
   .transform(Number.parseFloat);
 
+const FRACTION = /\.\d+/;
+
 /** Gives seconds since 1970. */
 export const timestamp = z.iso
   .datetime({ offset: true, error: 'A time is written as in RFC 3339, such as "2030-01-31T09:00:00Z".' })
-  .transform((text) => Date.parse(text) / 1000);
+  // Date.parse would cut the fraction to milliseconds.
+  .transform((text) => Date.parse(text.replace(FRACTION, '')) / 1000 + Number(FRACTION.exec(text)?.[0] ?? 0));
 
 /** Standard or URL-safe base64, padded or not. */
 export const bytes = z
@@ -67,13 +70,17 @@ export function fieldError([problem]: Problem[]): ApiError {
 
 export function read<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
   const { data, problems } = checkShape(schema, value);
-  if (problems.length) throw fieldError(problems);
-  return data as z.infer<Schema>;
+  if (data === undefined) throw fieldError(problems);
+  return data;
 }
 
 /** With 0, 3, 6 or 9 decimals. */
 export const writeDuration = (seconds: number): string =>
   `${seconds.toFixed(seconds < 1e6 ? 9 : 6).replace(/\.?(000)+$/, '')}s`;
 
-export const writeTime = (secondsSince1970: number): string =>
-  new Date(Math.round(secondsSince1970 * 1000)).toISOString().replace('.000Z', 'Z');
+/** To the microsecond, as the service keeps times, with 0, 3 or 6 decimals. */
+export function writeTime(secondsSince1970: number): string {
+  const micros = Math.round(secondsSince1970 * 1e6);
+  const fraction = writeDuration((micros % 1e6) / 1e6).slice(1, -1);
+  return new Date(Math.floor(micros / 1e6) * 1000).toISOString().replace('.000', fraction);
+}

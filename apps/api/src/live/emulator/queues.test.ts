@@ -40,7 +40,7 @@ test.each([
   [{ name: 'projects/other/locations/l/queues/q' }, /parent/],
 ])('refuses %j', async (fields, message) => {
   const { error } = await fakeService().createQueue(fields);
-  expect(error).toEqual({ code: 400, status: 'INVALID_ARGUMENT', message: expect.stringMatching(message) });
+  expect(error).toMatchObject({ code: 400, status: 'INVALID_ARGUMENT', message: expect.stringMatching(message) });
 });
 
 test('a mask changes only its paths, in either spelling, and a path with no value gets its default', async () => {

@@ -1,6 +1,7 @@
 import { formatNumber } from '@rampwise/engine';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import { logFault } from '../../problem.ts';
 import { type AccessRules, refusalOf } from '../access.ts';
 import { LIVE_LIMITS } from '../limits.ts';
 import { ApiError, invalid } from './api-error.ts';
@@ -40,8 +41,8 @@ export function cloudTasksRoutes(emulator: Emulator, access: AccessRules): Hono 
   for (const version of ['v2', 'v2beta3'] as const) {
     routes.all(
       `/${version}/*`,
-      async ({ req }, next) => {
-        const refusal = refusalOf(req, access);
+      async (context, next) => {
+        const refusal = refusalOf(context, access);
         if (!refusal) return next();
         return new ApiError(
           refusal.status === 401 ? 'UNAUTHENTICATED' : 'PERMISSION_DENIED',
@@ -52,7 +53,8 @@ export function cloudTasksRoutes(emulator: Emulator, access: AccessRules): Hono 
       (context) =>
         answer(context, emulator, version).catch((error: unknown) => {
           if (error instanceof ApiError) return error.toResponse();
-          throw error;
+          if (!context.req.raw.signal.aborted) logFault(error);
+          return new ApiError('INTERNAL', 'Rampwise failed on this call through a fault of its own.').toResponse();
         }),
     );
   }

@@ -98,7 +98,7 @@ function addressOf({ httpRequest, appEngineHttpRequest }: TaskMessage): Pick<Tas
 function deadlineOf({ dispatchDeadline }: TaskMessage, platform: Platform): number {
   const { min, [platform]: max } = SERVICE_LIMITS.dispatchDeadlineSeconds;
   const deadline = dispatchDeadline ?? DEFAULT_DISPATCH_DEADLINE;
-  if (deadline >= min && deadline <= max) return deadline;
+  if (deadline >= min && deadline <= max) return Math.round(deadline * 1000) / 1000;
   throw invalid(`Task.dispatchDeadline must be between [${planDuration(min)}, ${planDuration(max)}].`);
 }
 

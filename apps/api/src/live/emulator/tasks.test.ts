@@ -43,7 +43,7 @@ test.each([
   [{ retryConfig: { minBackoff: '4000s' } }, /maxBackoff/],
 ])('refuses bad task %#', async (task, message) => {
   const { error } = await (await withQueue()).addTask(task);
-  expect(error).toEqual({ code: 400, status: 'INVALID_ARGUMENT', message: expect.stringMatching(message) });
+  expect(error).toMatchObject({ code: 400, status: 'INVALID_ARGUMENT', message: expect.stringMatching(message) });
 });
 
 test('a name is taken while its task lives and for a day after', async () => {
@@ -256,4 +256,31 @@ test('whatever is done to a queue, every task ends exactly once and nothing stay
     },
   );
   await fc.assert(property, { seed: 1, numRuns: 150 });
+});
+
+test('a schedule time reads back to the microsecond, in the canonical spelling', async () => {
+  const { addTask } = await withQueue();
+  await fc.assert(
+    fc.asyncProperty(fc.integer({ min: 1, max: 999_999 }), async (micros) => {
+      const digits = String(micros).padStart(6, '0');
+      const { scheduleTime } = await addTask({ scheduleTime: `2030-01-20T01:00:07.${digits}+01:00` });
+      expect(scheduleTime).toBe(`2030-01-20T00:00:07.${micros % 1000 ? digits : digits.slice(0, 3)}Z`);
+    }),
+    { seed: 1, examples: [[500_000], [1], [999_999], [1000]] },
+  );
+});
+
+test('a malformed name comes with a link to its definition', async () => {
+  const { addTask, createQueue } = await withQueue();
+  for (const { error } of [await addTask({ name: `${TASK}!` }), await createQueue({ name: `${QUEUE}_1` })])
+    expect(error.details).toMatchObject([{ '@type': 'type.googleapis.com/google.rpc.Help', links: [{}] }]);
+});
+
+test.each([[[]], [5], ['text']])('the body %j is no message', async (body) => {
+  const { call } = await withQueue();
+  for (const { error } of [await call('POST', `${QUEUE}/tasks`, body), await call('PATCH', QUEUE, body)])
+    expect(error).toMatchObject({
+      status: 'INVALID_ARGUMENT',
+      message: expect.stringMatching(/^The request: Expected/),
+    });
 });
