@@ -1,5 +1,8 @@
-import { spawnSync } from 'node:child_process';
-import { expect, test } from 'vitest';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { createInterface } from 'node:readline';
+import { expect, onTestFinished, test } from 'vitest';
 import manifest from '../package.json' with { type: 'json' };
 import { BUILT_CLI } from '../scripts/serve-build.mjs';
 
@@ -67,4 +70,61 @@ test('every command has help with an example', () => {
   for (const name of commands)
     expect(rampwise(`${name} --help`).stdout).toMatch(new RegExp(`Examples?:[^]*rampwise ${name}`));
   expect(rampwise('--version').stdout.trim()).toBe(manifest.version);
+});
+
+test('a command loads no more of the engine than it needs', () => {
+  // The hook runs on a thread of its own, so it writes to the descriptor directly.
+  const hook = `import { writeSync } from 'node:fs';
+    export const load = async (url, context, next) => {
+      const loaded = await next(url, context);
+      if (/^function simulate\\(/m.test(String(loaded.source))) writeSync(2, 'simulator loaded');
+      return loaded;
+    };`;
+  const asUrl = (code) => `data:text/javascript,${encodeURIComponent(code)}`;
+  const preload = asUrl(`import { register } from 'node:module'; register(${JSON.stringify(asUrl(hook))});`);
+  const loadsSimulator = (...args) =>
+    spawnSync(process.execPath, ['--import', preload, BUILT_CLI, ...args]).stderr.includes('simulator loaded');
+  expect([['--version'], ['retries'], ['simulate', '--help']].map((args) => loadsSimulator(...args))).toEqual([
+    false,
+    false,
+    true,
+  ]);
+});
+
+test('a bad option is named as the flag that was typed', () => {
+  expect(rampwise('export - --to runbook --start soon', plan(5))).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/^--start: /),
+  });
+});
+
+test('--json changes nothing where the output is for machines already', () => {
+  for (const command of ['link -', 'schema'])
+    expect(rampwise(`${command} --json`, plan(5))).toMatchObject({
+      status: 0,
+      stdout: rampwise(command, plan(5)).stdout,
+    });
+});
+
+test('a Ctrl-C that npm repeats still lets serve finish its attempt and say what was left', async () => {
+  const target = createServer().listen(0, '127.0.0.1');
+  const child = spawn(process.execPath, [BUILT_CLI, 'serve', '--port', '0', '--profile', 'off']);
+  onTestFinished(() => {
+    child.kill('SIGKILL');
+    target.close();
+  });
+  const [exited, arrived] = [once(child, 'exit'), once(target, 'request')];
+  const queue = `${/http:\S+/.exec(await once(child.stdout, 'data'))}v2/projects/p/locations/l/queues/q`;
+  await fetch(queue, { method: 'PATCH' });
+  const httpRequest = { url: `http://127.0.0.1:${target.address().port}/` };
+  for (const scheduleTime of [undefined, new Date(Date.now() + 3_600_000)])
+    await fetch(`${queue}/tasks`, { method: 'POST', body: JSON.stringify({ task: { httpRequest, scheduleTime } }) });
+  const [, response] = await arrived;
+  const lines = createInterface(child.stderr)[Symbol.asyncIterator]();
+  child.kill('SIGINT');
+  child.kill('SIGTERM');
+  expect((await lines.next()).value).toMatch(/^Waiting for the attempts in flight/);
+  response.end();
+  expect((await lines.next()).value).toMatch(/now lost: 1 task\./);
+  expect(await exited).toEqual([0, null]);
 });

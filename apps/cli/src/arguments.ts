@@ -1,5 +1,4 @@
-import { PROFILE_NAMES, parseDuration } from '@rampwise/engine';
-import { METHODS } from '@rampwise/engine/simulate';
+import { InputError, PROFILE_NAMES, parseDuration } from '@rampwise/engine';
 import { InvalidArgumentError, Option } from 'commander';
 
 /** A parser for a flag that takes a number in a range. */
@@ -23,8 +22,22 @@ export const collect = (value: string, earlier: string[] = []): string[] => [...
 
 export const PLAN_HELP = 'a YAML or JSON file, - for standard input, or a share link';
 
-export const methodOption = (): Option =>
-  new Option('--method <driver>', 'exact follows each task; flow moves counts').choices(METHODS).default('auto');
+/** Scripts pass `--json` to every command. Where the output is for machines already, it changes nothing. */
+export const ignoredJsonOption = (): Option => new Option('--json').hideHelp();
+
+/** The engine names a bad option as a path; the user knows it as a flag. */
+export function namingFlags<Outcome>(options: object, work: () => Outcome): Outcome {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(
+      error.problems.map((problem) =>
+        problem.path && problem.path in options ? { ...problem, path: `--${problem.path}` } : problem,
+      ),
+    );
+  }
+}
 
 export function profileOption(description: string, ...more: string[]): Option {
   return new Option('--profile <name>', description).choices([...PROFILE_NAMES, ...more]);

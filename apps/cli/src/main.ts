@@ -1,23 +1,25 @@
 #!/usr/bin/env node
-import { InputError } from '@rampwise/engine';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
-import { addCompare } from './commands/compare.ts';
-import { addDiagnose } from './commands/diagnose.ts';
-import { addExport } from './commands/export.ts';
-import { addImport } from './commands/import.ts';
-import { addLink } from './commands/link.ts';
-import { addMargins } from './commands/margins.ts';
-import { addRehearse } from './commands/rehearse.ts';
-import { addRetries } from './commands/retries.ts';
-import { addSchema } from './commands/schema.ts';
-import { addServe } from './commands/serve.ts';
-import { addSimulate } from './commands/simulate.ts';
-import { addSolve } from './commands/solve.ts';
-import { addSplit } from './commands/split.ts';
-import { addSweep } from './commands/sweep.ts';
-import { Exit } from './exit.ts';
-import { note } from './print/output.ts';
+import { Exit, reportFault } from './exit.ts';
+
+/** Each is loaded only when it is needed, since some bring in most of the engine. */
+const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
+  serve: async () => (await import('./commands/serve.ts')).addServe,
+  import: async () => (await import('./commands/import.ts')).addImport,
+  simulate: async () => (await import('./commands/simulate.ts')).addSimulate,
+  solve: async () => (await import('./commands/solve.ts')).addSolve,
+  compare: async () => (await import('./commands/compare.ts')).addCompare,
+  margins: async () => (await import('./commands/margins.ts')).addMargins,
+  sweep: async () => (await import('./commands/sweep.ts')).addSweep,
+  export: async () => (await import('./commands/export.ts')).addExport,
+  diagnose: async () => (await import('./commands/diagnose.ts')).addDiagnose,
+  rehearse: async () => (await import('./commands/rehearse.ts')).addRehearse,
+  retries: async () => (await import('./commands/retries.ts')).addRetries,
+  split: async () => (await import('./commands/split.ts')).addSplit,
+  link: async () => (await import('./commands/link.ts')).addLink,
+  schema: async () => (await import('./commands/schema.ts')).addSchema,
+};
 
 const program = new Command('rampwise')
   .description(
@@ -36,42 +38,34 @@ Examples:
   rampwise export safe.yaml --to runbook
 
 PLAN is a YAML or JSON file, - for standard input, or a share link.
-Exit status: 0 done, 1 the plan fails or has no solution, 2 bad input, 3 a fault in Rampwise.`,
+Exit status: 0 done, 1 the plan fails or has no solution, 2 bad input,
+3 a fault in Rampwise.`,
   );
 
-for (const add of [
-  addServe,
-  addImport,
-  addSimulate,
-  addSolve,
-  addCompare,
-  addMargins,
-  addSweep,
-  addExport,
-  addDiagnose,
-  addRehearse,
-  addRetries,
-  addSplit,
-  addLink,
-  addSchema,
-])
-  add(program);
+const [first = ''] = process.argv.slice(2);
+const named = Object.entries(COMMANDS).filter(([name]) => name === first);
+// Help, and the suggestion for a mistyped name, need every command; the version needs none.
+const needed = named.length || ['--version', '-V'].includes(first) ? named : Object.entries(COMMANDS);
 
 // A reader such as `head` may leave early, which is no fault.
 process.stdout.on('error', (error: NodeJS.ErrnoException) =>
-  process.exit(error.code === 'EPIPE' ? process.exitCode : Exit.ourFault),
+  process.exit(error.code === 'EPIPE' ? process.exitCode : reportFault(error)),
 );
 
+async function statusOf(error: unknown): Promise<number> {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? Exit.done : Exit.badInput;
+  const [{ InputError }, { note }] = await Promise.all([import('@rampwise/engine'), import('./print/output.ts')]);
+  if (!(error instanceof InputError)) return reportFault(error);
+  note(error.message);
+  return Exit.badInput;
+}
+
+// Node's own status for these is 1, which a script would read as a plan that fails.
+process.on('uncaughtException', (error) => process.exit(reportFault(error)));
+
 try {
+  for (const [, load] of needed) (await load())(program);
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? Exit.done : Exit.badInput;
-  } else if (error instanceof InputError) {
-    note(error.message);
-    process.exitCode = Exit.badInput;
-  } else {
-    console.error('Rampwise failed through a fault of its own. Please report it with the input.\n', error);
-    process.exitCode = Exit.ourFault;
-  }
+  process.exitCode = await statusOf(error);
 }

@@ -1,13 +1,14 @@
 import { applyScenario } from '@rampwise/engine';
 import type { SimulateOptions } from '@rampwise/engine/simulate';
 import type { Command } from 'commander';
-import { examples, methodOption, PLAN_HELP, profileOption } from '../arguments.ts';
+import { examples, PLAN_HELP, profileOption } from '../arguments.ts';
 import { Exit } from '../exit.ts';
 import { loadPlan } from '../input.ts';
-import { note, print, printJson } from '../print/output.ts';
+import { note, print, printJson, wrap } from '../print/output.ts';
 import { withProgress } from '../print/progress.ts';
 import { VERDICT_WORDS } from '../print/result.ts';
 import { table } from '../print/table.ts';
+import { methodOption } from './simulate.ts';
 
 async function compare(source: string, { json, method, profile }: SimulateOptions & { json?: boolean }): Promise<void> {
   const [plan, { simulate }, { describeScenario, OUTCOMES }] = await Promise.all([
@@ -38,8 +39,8 @@ async function compare(source: string, { json, method, profile }: SimulateOption
       return value === null ? '-' : format(value);
     }),
   ]);
-  const details = scenarios.map(
-    ({ name, changes, result }) => `${name}${changes.length ? ` (${changes.join('; ')})` : ''}\n  ${result.summary}`,
+  const details = scenarios.map(({ name, changes, result }) =>
+    wrap(`${name}${changes.length ? ` (${changes.join('; ')})` : ''}\n  ${result.summary}`),
   );
   print([table(['Scenario', 'Verdict', ...OUTCOMES.map(({ label }) => `>${label}`)], rows), ...details].join('\n\n'));
 }

@@ -1,6 +1,6 @@
-import { CSV_TABLES, EXPORT_FORMATS, type ExportOptions, FORMAT_FACTS } from '@rampwise/engine/export';
+import { CSV_TABLES, EXPORT_FORMATS, type ExportOptions, exportPlan, FORMAT_FACTS } from '@rampwise/engine/export';
 import { type Command, Option } from 'commander';
-import { examples, PLAN_HELP } from '../arguments.ts';
+import { examples, ignoredJsonOption, namingFlags, PLAN_HELP } from '../arguments.ts';
 import { loadPlan } from '../input.ts';
 import { note } from '../print/output.ts';
 import { withProgress } from '../print/progress.ts';
@@ -16,8 +16,7 @@ export function addExport(program: Command): void {
     .option('--start <time>', 'the clock time of T+0, as in 2027-01-05T09:00Z, or now; for runbook and csv')
     .addOption(new Option('--table <name>', 'for csv (default: series)').choices(CSV_TABLES))
     .option('--queue <id>', 'only this queue or group; for gcloud, terraform, alerts and names')
-    // Scripts pass it to every command. An export is for machines already, so it changes nothing.
-    .addOption(new Option('--json').hideHelp())
+    .addOption(ignoredJsonOption())
     .addHelpText('after', FORMATS_HELP)
     .addHelpText(
       'after',
@@ -27,10 +26,10 @@ export function addExport(program: Command): void {
       ),
     )
     .action(async (source: string, options: ExportOptions) => {
-      const [plan, { exportPlan }] = await Promise.all([loadPlan(source), import('@rampwise/engine/export')]);
+      const plan = await loadPlan(source);
       const start = options.start === 'now' ? new Date().toISOString() : options.start;
       const made = await withProgress('Simulating', (onProgress) =>
-        exportPlan(plan, { ...options, start, onProgress }),
+        namingFlags(options, () => exportPlan(plan, { ...options, start, onProgress })),
       );
       // Written as it is: CSV needs its carriage returns, and the engine lets no other control character through.
       process.stdout.write(made.text);

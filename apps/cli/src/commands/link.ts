@@ -1,8 +1,8 @@
 import { planLink } from '@rampwise/engine';
 import { type Command, InvalidArgumentError } from 'commander';
-import { examples, PLAN_HELP } from '../arguments.ts';
+import { examples, ignoredJsonOption, PLAN_HELP } from '../arguments.ts';
 import { loadPlan } from '../input.ts';
-import { print, printJson } from '../print/output.ts';
+import { print } from '../print/output.ts';
 import { DEFAULT_PORT } from './serve.ts';
 
 function webAddress(text: string): string {
@@ -16,9 +16,9 @@ export function addLink(program: Command): void {
     .description('print a link that holds the whole plan')
     .argument('<plan>', PLAN_HELP)
     .option('--base <url>', 'where the dashboard is served', webAddress, `http://127.0.0.1:${DEFAULT_PORT}/`)
-    .option('--json', 'print the link as a JSON string')
+    .addOption(ignoredJsonOption())
     .addHelpText('after', examples('rampwise link plan.yaml --base https://tools.example.com/rampwise/'))
-    .action(async (source: string, { base, json }: { base: string; json?: boolean }) => {
-      (json ? printJson : print)(planLink(await loadPlan(source), base));
+    .action(async (source: string, { base }: { base: string }) => {
+      print(planLink(await loadPlan(source), base));
     });
 }

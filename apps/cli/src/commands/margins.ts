@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { durationArgument, examples, numberArgument, PLAN_HELP } from '../arguments.ts';
 import { Exit } from '../exit.ts';
 import { loadPlan } from '../input.ts';
-import { note, print, printJson } from '../print/output.ts';
+import { note, print, printJson, wrap } from '../print/output.ts';
 import { withProgress } from '../print/progress.ts';
 
 type Flags = Partial<Record<Margin['kind'], number>> & { json?: boolean };
@@ -26,9 +26,11 @@ async function margins(source: string, flags: Flags): Promise<void> {
   if (flags.json) printJson(found);
   else
     print(
-      found.failure
-        ? `The plan fails as it is, so it has no margin. ${found.failure.message}`
-        : found.margins.map(line).join('\n'),
+      wrap(
+        found.failure
+          ? `The plan fails as it is, so it has no margin. ${found.failure.message}`
+          : found.margins.map(line).join('\n'),
+      ),
     );
   const thin = found.margins.filter(({ kind, holdsUpTo }) => holdsUpTo < (flags[kind] ?? 0));
   for (const { kind } of thin)

@@ -10,9 +10,9 @@ import {
 } from '@rampwise/engine';
 import type { Command } from 'commander';
 import { collect, durationArgument, examples, numberArgument, PLAN_HELP, profileOption } from '../arguments.ts';
-import { Exit } from '../exit.ts';
+import { Exit, onInterrupt } from '../exit.ts';
 import { loadPlan } from '../input.ts';
-import { note, noteProblems, print, printJson } from '../print/output.ts';
+import { note, noteProblems, print, printJson, wrap } from '../print/output.ts';
 import { resultText } from '../print/result.ts';
 import { table } from '../print/table.ts';
 
@@ -40,10 +40,11 @@ function headerOf(text: string): [string, string] {
   return [name.trim(), value.trim()];
 }
 
-function progressText({ elapsed, result, strain }: RehearsalState): string {
+function progressText({ elapsed, result, strain, attempts: [latest] }: RehearsalState): string {
   const { attempts = 0, succeeded = 0, remaining = 0 } = result?.totals ?? {};
   const counts = `${formatNumber(attempts)} attempts, ${formatNumber(succeeded)} succeeded, ${formatNumber(remaining)} held`;
-  return `${formatMoment(elapsed)}  ${counts}${strain ? '; the dispatcher itself is behind' : ''}`;
+  const troubles = [strain && 'the dispatcher itself is behind', latest?.problem && `latest: ${latest.problem}`];
+  return `${formatMoment(elapsed)}  ${[counts, ...troubles].filter(Boolean).join('; ')}`;
 }
 
 function comparisonText({ comparison, measuredTargets = [], attempts }: RehearsalState): string {
@@ -51,7 +52,7 @@ function comparisonText({ comparison, measuredTargets = [], attempts }: Rehearsa
     value === null ? '-' : unit === 'seconds' ? formatDuration(value) : formatNumber(value);
   const problem = attempts.find((attempt) => attempt.problem)?.problem;
   return [
-    comparison?.summary,
+    comparison && wrap(comparison.summary),
     comparison &&
       table(
         ['', '>Predicted', '>Measured'],
@@ -61,10 +62,12 @@ function comparisonText({ comparison, measuredTargets = [], attempts }: Rehearsa
           shown(measured, unit),
         ]),
       ),
-    problem && `The latest attempt without an answer: ${problem}`,
+    problem && wrap(`The latest attempt without an answer: ${problem}`),
     ...measuredTargets.map(({ id, answers, errorRate, edits }) =>
       [
-        `${id} gave ${formatNumber(answers)} answers, ${formatShare(errorRate)} of them errors. To plan with what was measured, give it:`,
+        wrap(
+          `${id} gave ${formatNumber(answers)} answers, ${formatShare(errorRate)} of them errors. To plan with what was measured, give it:`,
+        ),
         ...edits.map(({ path, value }) => `  ${path.split('.').at(-1)}: ${JSON.stringify(value)}`),
       ].join('\n'),
     ),
@@ -106,9 +109,8 @@ async function rehearse(source: string, flags: RehearseFlags): Promise<void> {
   const where = [...new Set(Object.values(handlers))].map((url) => url ?? 'the demo target').join(' and ');
   note(`Rehearsing for up to ${formatDuration(duration)} against ${where}. Ctrl-C stops it and reports.`);
   for (const text of said) note(`note: ${text}`);
-  const stop = (): void => void rehearsal.stop();
   const progress = setInterval(() => note(progressText(rehearsal.read())), PROGRESS_MS);
-  process.once('SIGINT', stop).once('SIGTERM', stop);
+  onInterrupt(() => void rehearsal.stop());
   await rehearsal.finished.finally(() => clearInterval(progress));
   const state = rehearsal.read();
   for (const text of state.notes) if (!said.has(text)) note(`note: ${text}`);

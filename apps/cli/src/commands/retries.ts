@@ -11,7 +11,7 @@ import {
 import { type RetryAttempt, type RetryTimeline, retryTimeline } from '@rampwise/engine/formulas';
 import type { Command } from 'commander';
 import { durationArgument, examples, numberArgument } from '../arguments.ts';
-import { note, print, printJson } from '../print/output.ts';
+import { note, print, printJson, wrap } from '../print/output.ts';
 import { table } from '../print/table.ts';
 
 type Options = Partial<RetryConfig> & { latency?: number; json?: boolean };
@@ -68,8 +68,10 @@ function timelineText(config: RetryConfig, timeline: RetryTimeline): string {
           [formatNumber(totalAttempts), '', formatDuration(lastAttemptAt), 'last'],
         ];
   return [
-    `A task that always fails gets ${formatCount(totalAttempts, 'attempt')} and is dropped after ${formatDuration(endsAt)}.`,
-    whyItStops(config, timeline),
+    wrap(
+      `A task that always fails gets ${formatCount(totalAttempts, 'attempt')} and is dropped after ${formatDuration(endsAt)}.`,
+    ),
+    wrap(whyItStops(config, timeline)),
     '',
     table(['>Attempt', '>Wait before', '>Starts after', 'Backoff'], rows),
   ].join('\n');
@@ -81,8 +83,8 @@ export function addRetries(program: Command): void {
     .description('show when a failing task is retried, and when Cloud Tasks gives up')
     .option(
       '--max-attempts <count>',
-      `the first attempt included; -1 is unlimited (default: ${DEFAULTS.maxAttempts})`,
-      numberArgument(-1, INT32_MAX, { whole: true }),
+      `the first attempt included; -1 or unlimited for no limit (default: ${DEFAULTS.maxAttempts})`,
+      (text) => (text === 'unlimited' ? -1 : numberArgument(-1, INT32_MAX, { whole: true })(text)),
     )
     .option(
       '--max-retry-duration <duration>',

@@ -1,6 +1,7 @@
 import type { Profile } from '@rampwise/engine';
 import { type Command, Option } from 'commander';
 import { collect, examples, numberArgument, profileOption } from '../arguments.ts';
+import { onInterrupt } from '../exit.ts';
 import { loadPlan } from '../input.ts';
 import { note, print } from '../print/output.ts';
 
@@ -28,14 +29,12 @@ async function serve({ allowTarget, queues, ...flags }: ServeFlags): Promise<voi
     note(
       `Other machines can reach it. The live dispatcher ${flags.token ? 'needs the token' : 'is off; set RAMPWISE_TOKEN to turn it on'}.`,
     );
-  const signals = ['SIGINT', 'SIGTERM'] as const;
-  const stop = async (): Promise<void> => {
-    // A second signal then ends the process at once.
-    for (const signal of signals) process.off(signal, stop);
+  onInterrupt(async () => {
+    const waiting = setTimeout(() => note('Waiting for the attempts in flight. Ctrl-C again abandons them.'), 1000);
     const left = await server.close();
+    clearTimeout(waiting);
     if (left) note(left);
-  };
-  for (const signal of signals) process.on(signal, stop);
+  });
 }
 
 export function addServe(program: Command): void {

@@ -1,11 +1,14 @@
-import type { SimulateOptions } from '@rampwise/engine/simulate';
-import type { Command } from 'commander';
-import { durationArgument, examples, methodOption, PLAN_HELP, profileOption } from '../arguments.ts';
+import { METHODS, type SimulateOptions, simulate } from '@rampwise/engine/simulate';
+import { type Command, Option } from 'commander';
+import { durationArgument, examples, PLAN_HELP, profileOption } from '../arguments.ts';
 import { Exit } from '../exit.ts';
 import { loadPlan } from '../input.ts';
 import { noteProblems, print, printJson } from '../print/output.ts';
 import { withProgress } from '../print/progress.ts';
 import { resultText } from '../print/result.ts';
+
+export const methodOption = (): Option =>
+  new Option('--method <driver>', 'exact follows each task; flow moves counts').choices(METHODS).default('auto');
 
 export function addSimulate(program: Command): void {
   program
@@ -18,7 +21,7 @@ export function addSimulate(program: Command): void {
     .option('--json', 'print the whole result as JSON')
     .addHelpText('after', examples('rampwise simulate plan.yaml', 'rampwise simulate plan.yaml --profile all --json'))
     .action(async (source: string, { json, ...options }: SimulateOptions & { json?: boolean }) => {
-      const [plan, { simulate }] = await Promise.all([loadPlan(source), import('@rampwise/engine/simulate')]);
+      const plan = await loadPlan(source);
       const result = await withProgress('Simulating', (onProgress) => simulate(plan, { ...options, onProgress }));
       if (result.verdict === 'fail') process.exitCode = Exit.planFails;
       noteProblems(result.notes);

@@ -1,4 +1,4 @@
-import { formatCount, formatRate, formatShare, InputError, RAMP_RULE, SPLIT_PLATFORMS } from '@rampwise/engine';
+import { formatCount, formatRate, formatShare, RAMP_RULE, SPLIT_PLATFORMS } from '@rampwise/engine';
 import {
   type JudgedSplitStep,
   judgeSplit,
@@ -9,8 +9,8 @@ import {
   splitTable,
 } from '@rampwise/engine/formulas';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { examples } from '../arguments.ts';
-import { print, printJson } from '../print/output.ts';
+import { examples, namingFlags } from '../arguments.ts';
+import { print, printJson, wrap } from '../print/output.ts';
 import { table } from '../print/table.ts';
 
 type Options = SplitOptions & { platform?: SplitPlatform; json?: boolean };
@@ -22,13 +22,10 @@ function plainNumber(text: string): number {
   return Number(text);
 }
 
-function stepsOf({ rate, share, precision, platform }: Options): SplitStep[] {
-  try {
-    return splitTable({ rate, share, precision: platform ? SPLIT_PRECISION[platform] : precision }).steps;
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError(error.problems.map(({ path, message }) => ({ path: `--${path}`, message })));
-  }
+function stepsOf(options: Options): SplitStep[] {
+  const { rate, share, platform } = options;
+  const precision = platform ? SPLIT_PRECISION[platform] : options.precision;
+  return namingFlags(options, () => splitTable({ rate, share, precision }).steps);
 }
 
 const percent = (value: number): string =>
@@ -55,7 +52,7 @@ function tableText(steps: JudgedSplitStep[], exact: boolean): string {
       ? 'These steps are exact. Add --platform for percentages that a platform accepts.'
       : `The new queues start at no more than ${formatRate(RAMP_RULE.startRate)}${minutes ? ', and no step adds over 50%' : ''}.`;
   const headings = ['>Minute', '>New version', '>New queues', '>Old queues', '>Into new queues', '>Growth', ''];
-  return [headline, remark, '', table(headings, rows)].join('\n');
+  return [headline, wrap(remark), '', table(headings, rows)].join('\n');
 }
 
 export function addSplit(program: Command): void {

@@ -14,9 +14,10 @@ export async function withProgress<Outcome>(
       if (!process.stderr.isTTY || performance.now() < drawAt) return;
       drawAt = performance.now() + REDRAW_MS;
       drawn = true;
-      process.stderr.write(
-        `\r${label} [${'#'.repeat(Math.round(done * WIDTH)).padEnd(WIDTH, '.')}] ${Math.floor(done * 100)}%`,
-      );
+      const bar = '#'.repeat(Math.round(done * WIDTH)).padEnd(WIDTH, '.');
+      const line = `${label} ${String(Math.floor(done * 100)).padStart(3)}% [${bar}]`;
+      // A line that wrapped could not be drawn over.
+      process.stderr.write(`\r${line.slice(0, process.stderr.columns - 1)}`);
     });
   } finally {
     if (drawn) process.stderr.write('\r\x1b[K');

@@ -9,6 +9,7 @@ import {
   type Result,
   type Verdict,
 } from '@rampwise/engine';
+import { wrap } from './output.ts';
 import { table } from './table.ts';
 
 export const VERDICT_WORDS: Record<Verdict, string> = { pass: 'PASSES', warn: 'AT RISK', fail: 'FAILS' };
@@ -17,12 +18,11 @@ const MOST_SPANS = 8;
 
 export function findingText({ severity, rule, subject, message, arithmetic, confirm, fix }: Finding): string {
   const confirmation =
-    confirm &&
-    [confirm.reading, confirm.metric, confirm.logFilter?.replaceAll('\n', ' ')].filter(Boolean).join('\n             ');
+    confirm && [confirm.reading, confirm.metric, confirm.logFilter?.replaceAll('\n', ' ')].filter(Boolean).join('\n');
   const details = Object.entries({ arithmetic, confirm: confirmation, fix: fix?.label }).flatMap(([label, text]) =>
-    text ? [`  ${label.padEnd(10)} ${text}`] : [],
+    text ? [wrap(text, `  ${label.padEnd(10)} `)] : [],
   );
-  return [`${severity} ${rule} (${subject})`, `  ${message}`, ...details].join('\n');
+  return [`${severity} ${rule} (${subject})`, wrap(message, '  '), ...details].join('\n');
 }
 
 function queueTable(queues: QueueResult[]): string {
@@ -69,7 +69,7 @@ function profileTable(profiles: ProfileResult[]): string {
 export function resultText(result: Result): string {
   const { verdict, summary, queues, targets, findings, profiles, cost, assumptions } = result;
   return [
-    `${VERDICT_WORDS[verdict]}  ${summary}`,
+    wrap(summary, `${VERDICT_WORDS[verdict]}  `),
     profiles && profileTable(Object.values(profiles)),
     queueTable(queues),
     table(
