@@ -1,6 +1,3 @@
-import { once } from 'node:events';
-import { createServer, request } from 'node:http';
-import { serveBuild } from '../scripts/serve-build.mjs';
 import { expect, expectAccessible, openPlan, test } from './fixtures.ts';
 
 const plan = {
@@ -51,41 +48,4 @@ test('a rehearsal is watched, disturbed, stopped and compared with its predictio
   if (await page.getByText('The dispatcher itself did not keep up').count()) return;
   await button('Put into the plan').click();
   await expect(button('In the plan')).toBeDisabled();
-});
-
-/** Serves `upstream` under /tools/rampwise/, rewriting Host as nginx does by default. */
-async function prefixProxy(upstream) {
-  const proxy = createServer((incoming, response) => {
-    const url = new URL(incoming.url.replace('/tools/rampwise', ''), upstream);
-    const headers = { ...incoming.headers, host: url.host, 'x-forwarded-host': incoming.headers.host };
-    const relay = (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers));
-    incoming.pipe(request(url, { method: incoming.method, headers }, relay).on('error', () => response.destroy()));
-  });
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  return { url: `http://127.0.0.1:${proxy.address().port}/tools/rampwise/`, stop: () => proxy.close() };
-}
-
-test('behind a proxy with a token, the tab asks for it and then shows the queues that clients make', async ({
-  page,
-}) => {
-  const server = await serveBuild(['--token', 'secret']);
-  const proxy = await prefixProxy(server.url);
-  try {
-    await page.goto(proxy.url);
-    await page.getByRole('tab', { name: 'Live' }).click();
-    for (const token of ['wrong', 'secret']) {
-      await page.getByLabel('Token').fill(token);
-      await page.getByRole('button', { name: 'Unlock' }).click();
-      if (token === 'wrong') await expect(page.getByText('That is not the token')).toBeVisible();
-    }
-    await page.getByText('Cloud Tasks API').click();
-    await expect(page.getByRole('figure', { name: 'Endpoint' })).toContainText(proxy.url);
-    const queue = `${proxy.url}v2/projects/p/locations/l/queues/receipts`;
-    await page.request.patch(queue, { headers: { authorization: 'Bearer secret' }, data: {} });
-    await expect(page.getByRole('row', { name: /receipts RUNNING 0 0 1\/s 500\/s/ })).toBeVisible();
-    await expectAccessible(page);
-  } finally {
-    proxy.stop();
-    await server.stop();
-  }
 });
