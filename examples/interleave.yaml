@@ -1,0 +1,24 @@
+version: 1
+name: "Add queues in an emergency: first attempt"
+description: Numbered on from the old queues, queue0200 to queue0299 form a new group, and sending it 35,000/s at once
+  breaks 500/50/5.
+duration: 35m
+queues:
+  - id: old
+    count: 200
+    names: { prefix: queue }
+    start: warm
+    target: worker
+  - id: new
+    count: 100
+    names: { prefix: queue, first: 200 }
+    target: worker
+targets:
+  - { id: worker }
+traffic:
+  - kind: trace
+    queue: old
+    points:
+      - [ 0s, 105000 ]
+      - [ 5m, 70000 ]
+  - { kind: steady, queue: new, rate: 35000, from: 5m }

@@ -1,0 +1,124 @@
+import { planDuration } from '../../base/duration.ts';
+import { formatCount, formatDuration, formatMoney, formatRate } from '../../base/format.ts';
+import { operationsCost } from '../../formulas/cost.ts';
+import { coldRampSchedule, drainTime, steppedDrain } from '../../formulas/drain.ts';
+import { typeableAbove } from '../../formulas/rounding.ts';
+import { firstWhere } from '../../formulas/search.ts';
+import { SERVICE_LIMITS } from '../../limits.ts';
+import type { PlanEvent, PlanTraffic } from '../../plan/schema.ts';
+import { type GovernorConstants, PROFILES, THROTTLED_PROFILES } from '../../policy/profiles.ts';
+import { askDuration, askRate, askTasks } from '../common-questions.ts';
+import { definePlaybook, type PlanBody } from '../playbook.ts';
+import { refuse } from '../question.ts';
+
+const job = {
+  name: 'cold-bursts',
+  group: 'Tune a queue',
+  title: 'Speed up bursts on an idle queue',
+  summary: 'Why each burst starts slowly, and what keep-warm traffic buys.',
+  focus: 'compare',
+  questions: {
+    tasks: askTasks('Tasks in a burst', 2000, 'Cloud Monitoring: the peaks of queue/depth.'),
+    every: askDuration('Time between bursts', '15m', [60, 86_400], 'The schedule of the job that creates them.'),
+    rate: {
+      ...askRate("The queue's rate limit", 100, 'gcloud tasks queues describe: maxDispatchesPerSecond.'),
+      max: SERVICE_LIMITS.dispatchesPerSecond,
+    },
+    promise: askDuration('Promised within', '60s', [1, 86_400], 'For 99% of tasks, from creation to first attempt.'),
+  },
+} as const;
+
+const queue = 'notifications';
+const BURSTS = 4;
+const MONTH = 30 * 86_400;
+/** A burst may arrive just after the governor's review, and so gain speed later than the formula has it. */
+const PROMISE_USED = 0.9;
+
+const burstTime = (constants: GovernorConstants, tasks: number, rate: number): number =>
+  steppedDrain(tasks, coldRampSchedule(constants, rate)).seconds;
+
+/** The least trickle that keeps the promise under the slow profile, where a queue sinks to a multiple of its traffic. */
+function trickleFor(tasks: number, rate: number, promise: number): number {
+  const { maxStep, spikeHeadroom } = PROFILES.slow;
+  const headroom = spikeHeadroom ?? 1;
+  const enough = (trickle: number): boolean =>
+    burstTime({ ...PROFILES.slow, startRate: Math.max(maxStep, trickle * headroom) }, tasks, rate) <=
+    promise * PROMISE_USED;
+  if (enough(0) || rate <= maxStep) return Math.min(0.1, rate / 10);
+  return typeableAbove(firstWhere((trickle) => enough(trickle) || trickle * headroom >= rate));
+}
+
+export const coldBursts = definePlaybook(job, ({ tasks, every, rate, promise }) => {
+  const warm = drainTime(tasks, rate);
+  if (warm >= Math.min(promise, every))
+    refuse(
+      warm >= promise ? 'promise' : 'every',
+      `Even a warm queue needs ${formatDuration(warm)} for a burst. Allow longer, or raise the rate limit.`,
+    );
+  const cold = THROTTLED_PROFILES.map((name) => burstTime(PROFILES[name], tasks, rate));
+  const slowest = Math.max(...cold);
+  const trickle = trickleFor(tasks, rate, promise);
+  const monthly = operationsCost({ created: trickle * MONTH, attempts: trickle * MONTH }).usd;
+  const tooSlow = firstWhere(
+    (interval) => interval > promise || burstTime({ ...PROFILES.typical, interval }, tasks, rate) > promise,
+  );
+  const bursts: PlanTraffic = { kind: 'bursts', queue, tasks, every: planDuration(every), from: planDuration(every) };
+  const keptWarm: PlanTraffic[] = [bursts, { kind: 'steady', queue, rate: trickle, arrivals: 'even' }];
+  const recreations = Array.from(
+    { length: BURSTS },
+    (_, i): PlanEvent => ({ kind: 'recreate', at: planDuration((i + 1) * every), queue }),
+  );
+  const first: PlanBody = {
+    duration: planDuration((BURSTS + 1) * every),
+    queues: [{ id: queue, target: 'sender', start: 'warm', rateLimits: { maxDispatchesPerSecond: rate } }],
+    targets: [{ id: 'sender' }],
+    traffic: [bursts],
+    objectives: { maxDelayP99: planDuration(promise) },
+  };
+  const risky = slowest > promise && every - warm > PROFILES.slow.idleAfter;
+  const pace =
+    tooSlow > 1
+      ? `A cold queue keeps the promise only if its rate steps up at least every ${formatDuration(tooSlow - 1)}; we assume every ${formatDuration(PROFILES.typical.interval)}.`
+      : 'A cold queue misses the promise even if its rate steps up every second.';
+  return {
+    figures: [
+      {
+        label: 'A burst, warm',
+        value: formatDuration(warm),
+        note: `${formatCount(tasks, 'task')} at ${formatRate(rate)}`,
+      },
+      {
+        label: 'A burst, cold',
+        value: `${formatDuration(Math.min(...cold))} to ${formatDuration(slowest)}`,
+        note: 'assumed: Google documents only a start near 1/s',
+      },
+      {
+        label: 'Keep-warm traffic',
+        value: formatRate(trickle),
+        note: `enough under the slow profile; ${formatMoney(monthly)} a month`,
+      },
+    ],
+    notes: [
+      {
+        tone: 'info',
+        text:
+          slowest > promise
+            ? `${pace} The Diagnose tab fits the ramp to your own metrics.`
+            : 'Even a cold queue keeps this promise under all three profiles.',
+      },
+    ],
+    first,
+    risk: risky
+      ? `If the queue goes cold between bursts, each starts near 1/s and takes up to ${formatDuration(slowest)}, against a promise of ${formatDuration(promise)}.`
+      : undefined,
+    careful: slowest > promise ? { ...first, traffic: keptWarm } : first,
+    approach:
+      slowest > promise
+        ? `A trickle of ${formatRate(trickle)} of tasks that do nothing keeps one reused queue warm between bursts.`
+        : 'One queue is reused for every burst.',
+    alternatives: [
+      { name: 'With keep-warm traffic', set: { traffic: keptWarm } },
+      { name: 'Recreated for each burst', set: { traffic: [bursts], events: recreations } },
+    ],
+  };
+});
