@@ -1,6 +1,6 @@
 version: 1
 name: "Add queues in an emergency: first attempt"
-description: Numbered on from the old queues, queue0200 to queue0299 form a new group, and sending it 35,000/s at once
+description: Numbered on from the old queues, queue0200 to queue0299 form a new group, and sending it 31,667/s at once
   breaks 500/50/5.
 duration: 35m
 queues:
@@ -19,6 +19,6 @@ traffic:
   - kind: trace
     queue: old
     points:
-      - [ 0s, 105000 ]
-      - [ 5m, 70000 ]
-  - { kind: steady, queue: new, rate: 35000, from: 5m }
+      - [ 0s, 95000 ]
+      - [ 5m, 63333.3 ]
+  - { kind: steady, queue: new, rate: 31666.7, from: 5m }

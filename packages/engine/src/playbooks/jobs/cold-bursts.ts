@@ -1,9 +1,9 @@
 import { planDuration } from '../../base/duration.ts';
 import { formatCount, formatDuration, formatMoney, formatRate } from '../../base/format.ts';
+import { firstWhere } from '../../base/search.ts';
 import { operationsCost } from '../../formulas/cost.ts';
 import { coldRampSchedule, drainTime, steppedDrain } from '../../formulas/drain.ts';
 import { typeableAbove } from '../../formulas/rounding.ts';
-import { firstWhere } from '../../formulas/search.ts';
 import { SERVICE_LIMITS } from '../../limits.ts';
 import type { PlanEvent, PlanTraffic } from '../../plan/schema.ts';
 import { type GovernorConstants, PROFILES, THROTTLED_PROFILES } from '../../policy/profiles.ts';

@@ -1,0 +1,21 @@
+import type { Playbook } from '@rampwise/engine/playbooks';
+import { type ReactElement, useState } from 'react';
+import { Dialog } from '../../ui/dialog.tsx';
+import { JobForm } from './job-form.tsx';
+import { JobList } from './job-list.tsx';
+import './playbooks.css';
+
+export default function PlaybooksDialog({ onClose }: { onClose: () => void }): ReactElement {
+  const [chosen, setChosen] = useState<Playbook>();
+  const [previous, setPrevious] = useState<Playbook>();
+  const back = (): void => {
+    setPrevious(chosen);
+    setChosen(undefined);
+  };
+  if (chosen) return <JobForm playbook={chosen} onBack={back} onClose={onClose} />;
+  return (
+    <Dialog title="What are you about to do?" wide onClose={onClose}>
+      <JobList focused={previous} onChoose={setChosen} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,48 @@
+import { InputError, type Problem } from '@rampwise/engine';
+import {
+  askedQuestions,
+  type GivenAnswers,
+  type Playbook,
+  type Question,
+  type Worked,
+} from '@rampwise/engine/playbooks';
+import { useMemo, useState } from 'react';
+import { create } from 'zustand';
+
+/** By playbook, so that coming back to a job finds it as it was left. */
+const useGiven = create<Record<string, GivenAnswers>>(() => ({}));
+const NONE: GivenAnswers = {};
+
+interface Answering {
+  asked: [key: string, question: Question][];
+  given: GivenAnswers;
+  answer(key: string, value: GivenAnswers[string]): void;
+  /** Of the last answers that were good; out of date while there are problems. */
+  worked?: Worked;
+  problems: Problem[];
+}
+
+export function useAnswers(playbook: Playbook): Answering {
+  const given = useGiven((all) => all[playbook.name] ?? NONE);
+  const now = useMemo(() => {
+    const asked = askedQuestions(playbook.questions, given);
+    try {
+      return {
+        asked,
+        worked: playbook.work(Object.fromEntries(asked.map(([key]) => [key, given[key]]))),
+        problems: [],
+      };
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      return { asked, problems: error.problems };
+    }
+  }, [playbook, given]);
+  const [lastGood, setLastGood] = useState(now.worked);
+  if (now.worked && now.worked !== lastGood) setLastGood(now.worked);
+  return {
+    ...now,
+    worked: now.worked ?? lastGood,
+    given,
+    answer: (key, value) => useGiven.setState({ [playbook.name]: { ...given, [key]: value } }),
+  };
+}
