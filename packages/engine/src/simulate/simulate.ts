@@ -13,6 +13,16 @@ import type { SimulateOptions } from './options.ts';
 
 const DRIVERS = { exact: runExact, flow: runFlow };
 
+const ROUGH = {
+  message:
+    "A target refuses requests or errors slow a queue, and there the flow driver's counts can be off by 10% or more. The exact driver is closer.",
+};
+
+/** Every plan on which flow was seen to differ from exact by over 2% had one of these. */
+const isTroubled = ({ queues, targets }: ProfileResult): boolean =>
+  targets.some(({ rejected }) => rejected > 0) ||
+  queues.some(({ limitedBy }) => limitedBy.some(({ cause }) => cause === 'congestion'));
+
 export interface ProfileRun {
   result: ProfileResult;
   recording: Recording;
@@ -27,7 +37,11 @@ export function runProfile(
   const recorder = new Recorder(model, step);
   DRIVERS[method](model, recorder, { constants: governorConstants(model.plan, profile), onProgress });
   const recording = recorder.read();
-  return { result: judge(model, recording, { method, profile }), recording };
+  const result = judge(model, recording, { method, profile });
+  return {
+    result: method === 'flow' && isTroubled(result) ? { ...result, notes: [...result.notes, ROUGH] } : result,
+    recording,
+  };
 }
 
 /** Runs a validated plan. Throws an InputError where it asks for more work than the limits allow. */
