@@ -4,6 +4,8 @@ import type { Comparison } from '../schemas.ts';
 /** Second by second, chance alone would set two faithful runs far apart. */
 const SMOOTHING_SECONDS = 10;
 
+const OUTCOMES = { pass: 'passes', warn: 'is at risk', fail: 'fails' };
+
 const FIGURES: [label: string, unit: 'count' | 'seconds', of: (result: Result) => number | null][] = [
   ['Created', 'count', ({ totals }) => totals.created],
   ['Attempts', 'count', ({ totals }) => totals.attempts],
@@ -38,7 +40,7 @@ export function compare(predicted: Result, measured: Result): Comparison {
   const verdicts =
     predicted.verdict === measured.verdict
       ? 'The verdict is the one predicted.'
-      : `The verdict is ${measured.verdict}, where ${predicted.verdict} was predicted.`;
+      : `The run ${OUTCOMES[measured.verdict]}, though the prediction ${OUTCOMES[predicted.verdict]}.`;
   return {
     summary: `The dispatch rate was ${formatShare(Math.round(gap * 1000) / 1000)} away from the prediction, and ${seen} tasks succeeded against ${expected} predicted. ${verdicts}`,
     dispatchGap: gap,

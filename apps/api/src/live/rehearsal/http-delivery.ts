@@ -80,6 +80,7 @@ export class HttpDelivery implements Delivery {
         { ...request, url: demo.urlOf(this.targets.requestFor(queue, payload)), body: undefined },
         answer,
       );
+    this.observations[payload.target]?.sent(clock.now);
     meter.requests++;
     meter.busy.add(1, clock.now);
     return transport.send({ ...request, url, headers: { ...headers, ...content.headers }, body: content.body }, answer);

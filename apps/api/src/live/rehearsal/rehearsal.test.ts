@@ -57,6 +57,24 @@ test('the demo target and the queues follow changes, as does the prediction, and
   expect((await change({ kind: 'resume' })).detail).toContain('over');
 });
 
+test.each([
+  ['answers only 404', () => 404],
+  ['resets every connection', (_, response) => void response.socket.destroy()],
+])('a run against a handler that %s fails, though the plan believes in it', async (_, reply) => {
+  const handler = await recordingTarget(reply);
+  const plan = onePlan({ duration: 3, queue: { backlog: 5 } });
+  const { result } = await (await rehearse({ plan, handlers: { t: handler.url } })).ended();
+  expect(result).toMatchObject({ verdict: 'fail', totals: { succeeded: 0 } });
+});
+
+test("findings about the user's handler do not rest on the capacity that the plan gave it", async () => {
+  const handler = await recordingTarget();
+  const target = { latency: constant(1), capacity: { kind: 'concurrency', limit: 1 } };
+  const plan = onePlan({ duration: 2, target, traffic: [steady(20)] });
+  const { result } = await (await rehearse({ plan, handlers: { t: handler.url } })).ended();
+  expect(result.queues[0].bottleneck.ceilings.map(({ kind }) => kind)).not.toContain('target');
+});
+
 test('a dispatcher that stalls says so, does not pass, and offers no latency', async () => {
   const { ended } = await rehearse({ plan: onePlan({ duration: 2, traffic: [steady(50, { until: 1 })] }) });
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 900);

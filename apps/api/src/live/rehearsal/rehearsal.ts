@@ -159,9 +159,13 @@ export class Rehearsal {
   }
 
   private judged(): Result | undefined {
-    const { recording, prepared } = this;
-    this.result ??=
-      recording && judge(resolvePlan(this.plan), recording, { method: 'live', profile: prepared.script.profile });
+    const { recording, prepared, plan, delivery, elapsed } = this;
+    if (this.result || !recording) return this.result;
+    const targets = plan.targets.map((target, i) => delivery.observations[i]?.asSeen(target, elapsed) ?? target);
+    this.result = judge(resolvePlan({ ...plan, targets }), recording, {
+      method: 'live',
+      profile: prepared.script.profile,
+    });
     return this.result;
   }
 
