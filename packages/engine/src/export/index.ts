@@ -1,3 +1,4 @@
+export { VERDICT_WORDS } from '../result/verdict.ts';
 export { CSV_TABLES, EXPORT_FORMATS, type ExportFormat, FORMAT_FACTS, PER_QUEUE_FORMATS } from './catalogue.ts';
 export { startingAt } from './clock.ts';
 export { type Export, type ExportOptions, exportPlan, exportSchema } from './export-plan.ts';
@@ -11,5 +12,4 @@ export {
   momentTexts,
   profilesText,
   readingCells,
-  VERDICT_WORDS,
 } from './runbook/wording.ts';

@@ -1,8 +1,8 @@
 import { tidy } from '../base/duration.ts';
+import { firstWhere } from '../base/search.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
 import { derivedBurst, type RateLimits } from '../policy/settings.ts';
 import { typeableBelow } from './rounding.ts';
-import { firstWhere } from './search.ts';
 
 /** The most tasks that one warm queue can send in any `window` seconds: a full bucket, then its rate. */
 export const worstWindow = (

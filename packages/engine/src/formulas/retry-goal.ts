@@ -1,9 +1,9 @@
 import { formatDuration } from '../base/format.ts';
 import { InputError } from '../base/problem.ts';
+import { firstWhere } from '../base/search.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
 import type { RetryConfig } from '../policy/settings.ts';
 import { attemptTimes } from './retry-timeline.ts';
-import { firstWhere } from './search.ts';
 
 export type Backoff = Pick<RetryConfig, 'minBackoff' | 'maxBackoff' | 'maxDoublings'>;
 

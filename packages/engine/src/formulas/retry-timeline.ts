@@ -1,9 +1,9 @@
 import { tidy } from '../base/duration.ts';
+import { firstWhere } from '../base/search.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
 import { type BackoffPhase, backoff, backoffPhase, givesUp } from '../policy/retry.ts';
 import type { RetryConfig } from '../policy/settings.ts';
 import { FORMULA_LIMITS } from './limits.ts';
-import { firstWhere } from './search.ts';
 
 export interface RetryAttempt {
   number: number;

@@ -1,8 +1,9 @@
 import { seconds } from '../base/duration.ts';
+import { entry, sumOf } from '../base/lists.ts';
 import type { Source } from '../model/model.ts';
+import type { QueueSetup, Setup } from '../model/setup.ts';
 import type { PlanTraffic } from '../plan/schema.ts';
 import type { Span } from './run.ts';
-import { entry, type QueueSetup, type Setup, sumOf } from './setup.ts';
 
 export const trafficOf = ({ plan }: Setup, source: Source): PlanTraffic => entry(plan.traffic ?? [], source.traffic);
 
@@ -13,9 +14,6 @@ export const createdIn = ({ segments, impulses }: Source, { from, to }: Span): n
 
 export const rateAt = ({ segments }: Source, at: number): number =>
   segments.find(({ from, to }) => from <= at && at < to)?.rate ?? 0;
-
-export const firstTaskAt = ({ segments, impulses }: Source): number =>
-  Math.min(segments[0]?.from ?? Number.POSITIVE_INFINITY, impulses[0]?.at ?? Number.POSITIVE_INFINITY);
 
 /** A source's tasks that have been created by a moment but are scheduled for later. */
 export function notYetDue(source: Source, at: number): number {

@@ -1,9 +1,12 @@
+import { entry, sumOf } from '../base/lists.ts';
 import { retryOutcome } from '../formulas/retry-timeline.ts';
 import type { TargetSettings } from '../model/model.ts';
+import { reachOf } from '../model/reach.ts';
+import { type QueueSetup, type Setup, settingsAt, targetOf } from '../model/setup.ts';
+import { sourceTasks } from '../model/sources.ts';
 import { meanLatency, shareSlowerThan } from '../policy/latency.ts';
-import { backoff } from '../policy/retry.ts';
-import type { RetryConfig } from '../policy/settings.ts';
-import { entry, type QueueSetup, reachOf, type Setup, settingsAt, targetOf } from './setup.ts';
+import { backoff, meanAttempts } from '../policy/retry.ts';
+import { completeRetryConfig, type RetryConfig } from '../policy/settings.ts';
 
 /** What theory says of one attempt of a queue, on a target with room for it. */
 export interface Odds {
@@ -55,6 +58,23 @@ export function fateOf({ failure, poison, latency }: Odds, config: RetryConfig):
   let waited = 0;
   for (let failed = 1; failed < Math.min(totalAttempts, FOLLOWED_RETRIES); failed++)
     waited += failure ** failed * backoff(config, failed);
-  const healthy = failure < 1 ? (1 - loss) / (1 - failure) : totalAttempts;
+  const healthy = meanAttempts(failure, totalAttempts);
   return { attempts: poison * totalAttempts + (1 - poison) * healthy, loss, backoff: waited };
+}
+
+/** The same over all of a queue's tasks, some of which may have retry settings of their own. */
+export function fateInQueue(queue: QueueSetup, odds: Odds, at: number): Fate {
+  const { retryConfig } = settingsAt(queue, at);
+  const ofQueue = fateOf(odds, retryConfig);
+  if (queue.sources.every((source) => !source.retryConfig)) return ofQueue;
+  const kinds = [
+    { count: queue.model.backlog, fate: ofQueue },
+    ...queue.sources.map((source) => ({
+      count: sourceTasks(source),
+      fate: source.retryConfig ? fateOf(odds, completeRetryConfig(source.retryConfig, retryConfig)) : ofQueue,
+    })),
+  ];
+  const total = sumOf(kinds, ({ count }) => count);
+  const mean = (key: keyof Fate): number => sumOf(kinds, ({ count, fate }) => count * fate[key]) / total;
+  return total ? { attempts: mean('attempts'), loss: mean('loss'), backoff: mean('backoff') } : ofQueue;
 }

@@ -1,11 +1,12 @@
 import { formatRate } from '../base/format.ts';
+import { entry, highest } from '../base/lists.ts';
+import { settingsAt } from '../model/setup.ts';
 import { HIGH_TPS } from '../policy/ramp-rule.ts';
 import { rounded } from '../record/sampler.ts';
 import type { Bottleneck, Cause, QueueResult } from '../result/schema.ts';
 import { oddsOf } from './attempts.ts';
 import { type Ceiling, concurrencyCeiling, rateCeiling, targetCeiling } from './ceilings.ts';
 import { causeAt, countIn, mainLimit, meanIn, type QueueRun, type Run, readAt, worstSpan } from './run.ts';
-import { entry, highest, settingsAt } from './setup.ts';
 
 /** Lets a rate that is exactly at a threshold count, whatever rounding did to it. */
 const NEARLY = 0.999;

@@ -1,8 +1,10 @@
 import { formatCount, formatDuration, formatNumber, formatRate } from '../base/format.ts';
+import { entry, highest } from '../base/lists.ts';
 import type { TargetSettings } from '../model/model.ts';
+import { reachOf } from '../model/reach.ts';
+import { type QueueSetup, type Setup, settingsAt, type TargetSetup } from '../model/setup.ts';
 import { meanLatency } from '../policy/latency.ts';
 import type { Bottleneck } from '../result/schema.ts';
-import { entry, highest, type QueueSetup, reachOf, type Setup, settingsAt, type TargetSetup } from './setup.ts';
 
 export type Ceiling = Bottleneck['ceilings'][number];
 

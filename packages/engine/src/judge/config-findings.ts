@@ -1,4 +1,5 @@
 import { resolvePlan } from '../model/resolve.ts';
+import { type Setup, setupOf } from '../model/setup.ts';
 import type { Plan } from '../plan/schema.ts';
 import type { Finding } from '../result/schema.ts';
 import { inOrder } from './order.ts';
@@ -9,7 +10,6 @@ import { burstOverQuota, queueQuota } from './rules/quotas.ts';
 import { poisonCost, retryLimitsConflict } from './rules/retries.ts';
 import { deadlineUnderLatency } from './rules/timeouts.ts';
 import { burstLost, queueNameHeld, routingWithCmek, routingWithoutPause } from './rules/updates.ts';
-import { type Setup, setupOf } from './setup.ts';
 
 const QUEUE_RULES = [
   routingWithCmek,

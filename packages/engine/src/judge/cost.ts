@@ -1,7 +1,7 @@
+import { sumOf } from '../base/lists.ts';
 import { operationsCost } from '../formulas/cost.ts';
 import type { ProfileResult } from '../result/schema.ts';
 import type { Run } from './run.ts';
-import { sumOf } from './setup.ts';
 
 /** Creating the backlog counts, as does every failed CreateTask call. A target charges only for what it accepts. */
 export function costOf(run: Run): ProfileResult['cost'] {

@@ -11,6 +11,7 @@ import { outlooksOf } from './outlook.ts';
 import { backlogAtEnd } from './rules/backlog.ts';
 import { tasksDropped } from './rules/dropped.ts';
 import { cyclesOf } from './rules/enqueue-cycle.ts';
+import { dropsExpected } from './rules/expected-drops.ts';
 import { interleavedTooFast } from './rules/interleaving.ts';
 import { tooFewQueues } from './rules/more-capacity.ts';
 import { objectivesMissed } from './rules/objectives.ts';
@@ -37,18 +38,20 @@ function findingsOf(run: Run): Finding[] {
     run,
     cyclesOf(run, run.duration).some(({ withRepeats }) => withRepeats >= 1),
   );
+  const dropped = tasksDropped(run, outlooks);
   const atEnd = complete ? each(outlooks, backlogAtEnd) : [];
   // A finding about the end of the run already says how many queues it would take.
   const keepingUp = outlooks.filter(
     ({ queue }) => !atEnd.some(({ subject, rule }) => subject === queue.id && rule !== 'unfinished'),
   );
   return inOrder([
-    ...tasksDropped(run, outlooks),
+    ...dropped,
     ...each(queues, producerTrouble),
     ...each(queues, outageOutlastsRetries),
+    ...(dropped.length ? [] : dropsExpected(run, outlooks)),
     ...each(targets, targetOverload),
     ...each(targets, lastingOverload),
-    ...(complete ? runTooShort(run) : runIncomplete(run)),
+    ...(complete ? runTooShort(run, outlooks) : runIncomplete(run)),
     ...atEnd,
     ...each(queues, rampOfQueue),
     ...each(families, rampOfFamily),

@@ -1,15 +1,18 @@
 import { seconds } from '../base/duration.ts';
 import { formatCount, formatRate } from '../base/format.ts';
+import { entry, maxOf } from '../base/lists.ts';
 import { safeQuotaRate, worstWindow } from '../formulas/quota.ts';
+import { shareOut } from '../formulas/share.ts';
+import type { Feeder } from '../model/reach.ts';
+import type { QueueSetup, Setup } from '../model/setup.ts';
 import type { PlanEdit } from '../plan/edit.ts';
 import { derivedBurst, type RateLimits } from '../policy/settings.ts';
-import { entry, type Feeder, type QueueSetup, type Setup } from './setup.ts';
 import type { Fix } from './wording.ts';
 
 type Limit = Exclude<keyof RateLimits, 'maxBurstSize'>;
 
 /** A bucket under any that the API derives was chosen on purpose, in queue.yaml, and lasts until an update. */
-function smallBucket({ initial, states }: QueueSetup): number | undefined {
+export function smallBucket({ initial, states }: QueueSetup): number | undefined {
   const { maxBurstSize } = initial.rateLimits;
   return maxBurstSize < derivedBurst(0) && states.length === 1 ? maxBurstSize : undefined;
 }
@@ -51,7 +54,7 @@ export function limitEdits(
 }
 
 const highestLimit = ({ states }: QueueSetup, limit: keyof RateLimits): number =>
-  states.reduce((most, { settings }) => Math.max(most, settings.rateLimits[limit]), 0);
+  maxOf(states, ({ settings }) => settings.rateLimits[limit]);
 
 /** The most that a queue's settings ever allow. */
 export const widestLimits = (queue: QueueSetup): RateLimits => ({
@@ -60,16 +63,19 @@ export const widestLimits = (queue: QueueSetup): RateLimits => ({
   maxBurstSize: highestLimit(queue, 'maxBurstSize'),
 });
 
-/** Shares out a budget: those who want less than an even part get what they want, and the others split the rest. */
-function shareOut(budget: number, wants: number[]): number {
-  let left = budget;
-  const ascending = wants.toSorted((a, b) => a - b);
-  for (const [i, want] of ascending.entries()) {
-    const even = left / (wants.length - i);
-    if (want > even) return even;
-    left -= want;
-  }
-  return Number.POSITIVE_INFINITY;
+/** The feeders that want more than an even part of a budget, with that part. The others keep what they want. */
+function overEvenPart(
+  feeders: Feeder[],
+  budget: number,
+  wanted: (feeder: Feeder) => number,
+): (Feeder & { part: number })[] {
+  const parts = shareOut(
+    budget,
+    feeders.map((feeder) => ({ least: 0, pull: 1, most: wanted(feeder), weight: 1 })),
+  );
+  return feeders
+    .map((feeder, i) => ({ ...feeder, part: entry(parts, i) }))
+    .filter((feeder) => feeder.part < wanted(feeder) * (1 - 1e-8));
 }
 
 function describe(changed: { queue: QueueSetup; value: string }[], what: string): string {
@@ -86,9 +92,8 @@ export function fitQuota(
   { requests, per }: { requests: number; per: number },
 ): Fix | undefined {
   const wanted = ({ queue, calls }: Feeder): number => worstWindow(widestLimits(queue), per) * queue.count * calls;
-  const part = shareOut(requests, feeders.map(wanted));
   const changed = [];
-  for (const { queue, calls } of feeders.filter((feeder) => wanted(feeder) > part)) {
+  for (const { queue, calls, part } of overEvenPart(feeders, requests, wanted)) {
     const safe = safeQuotaRate({
       requests: part,
       per,
@@ -109,10 +114,10 @@ export function fitQuota(
 export function fitSlots(setup: Setup, feeders: Feeder[], slots: number): Fix | undefined {
   const weight = ({ queue, calls }: Feeder): number => queue.count * Math.ceil(calls);
   const wanted = (feeder: Feeder): number => widestLimits(feeder.queue).maxConcurrentDispatches * weight(feeder);
-  const part = shareOut(slots, feeders.map(wanted));
-  const changed = feeders
-    .filter((feeder) => wanted(feeder) > part)
-    .map((feeder) => ({ queue: feeder.queue, cap: Math.floor(part / weight(feeder)) }));
+  const changed = overEvenPart(feeders, slots, wanted).map((feeder) => ({
+    queue: feeder.queue,
+    cap: Math.floor(feeder.part / weight(feeder)),
+  }));
   if (!changed.length || changed.some(({ cap }) => cap < 1)) return undefined;
   return {
     label: describe(

@@ -1,13 +1,16 @@
 import { seconds } from '../base/duration.ts';
+import { highest, sumOf } from '../base/lists.ts';
 import { coldRampSchedule, drainTime, steppedDrain } from '../formulas/drain.ts';
 import { throughputOf } from '../formulas/sizing.ts';
+import { reachOf } from '../model/reach.ts';
+import { settingsAt } from '../model/setup.ts';
+import type { PlanEvent } from '../plan/schema.ts';
 import type { RateLimits } from '../policy/settings.ts';
 import type { Cause } from '../result/schema.ts';
 import { createdIn, lastFifth, ongoingRate, scheduledAhead } from './arrivals.ts';
-import { type Fate, fateOf, type Odds, oddsOf } from './attempts.ts';
+import { type Fate, fateInQueue, type Odds, oddsOf } from './attempts.ts';
 import { type Ceiling, concurrencyCeiling, rateCeiling, targetCeiling } from './ceilings.ts';
 import { countIn, meanIn, type QueueRun, type Run, readAt } from './run.ts';
-import { highest, reachOf, settingsAt, sumOf } from './setup.ts';
 
 /** Where a queue stands when the run ends, and what theory says of the time after. */
 export interface Outlook {
@@ -28,6 +31,8 @@ export interface Outlook {
   waiting: number;
   /** True when the plan changes this queue or its targets at or after the end of the run. */
   changesLater: boolean;
+  /** True when such a change could let it keep up. */
+  relievedLater: boolean;
 }
 
 function finalLanes({ model, changes, initial }: QueueRun): { paused: boolean; limits: RateLimits }[] {
@@ -54,14 +59,21 @@ function ongoingArrivals(run: Run, queue: QueueRun, fedForGood: boolean): number
   return direct + Math.max(0, enqueued) / (span.to - span.from);
 }
 
-function changesLater(run: Run, queue: QueueRun): boolean {
-  const reached = [...reachOf(run, queue, run.duration).keys()].map((index) => run.targets[index]?.id);
-  return (run.plan.events ?? []).some(
-    (event) =>
-      (event.kind === 'updateTarget' ? reached.includes(event.target) : event.queue === queue.id) &&
-      seconds(('until' in event ? event.until : undefined) ?? event.at) >= run.duration,
+/** The events that begin or end when the run has ended. */
+const laterEvents = ({ plan, duration }: Run): PlanEvent[] =>
+  (plan.events ?? []).filter((event) => seconds(('until' in event ? event.until : undefined) ?? event.at) >= duration);
+
+function eventsOn(run: Run, queue: QueueRun, events: PlanEvent[]): PlanEvent[] {
+  if (!events.length) return events;
+  const reached = new Set([...reachOf(run, queue, run.duration).keys()].map((index) => run.targets[index]?.id));
+  return events.filter((event) =>
+    event.kind === 'updateTarget' ? reached.has(event.target) : event.queue === queue.id,
   );
 }
+
+/** No change of a target helps traffic that is over the rate limit before any retry. */
+const mayRelieve = ({ kind }: PlanEvent, overRateLimit: boolean): boolean =>
+  kind === 'updateQueue' || kind === 'resume' || kind === 'recreate' || (kind === 'updateTarget' && !overRateLimit);
 
 /** `cycling` says that handlers keep creating tasks for one another. */
 export function outlooksOf(run: Run, cycling: boolean): Outlook[] {
@@ -70,7 +82,7 @@ export function outlooksOf(run: Run, cycling: boolean): Outlook[] {
   const targetLoads = new Map<number, number>();
   const alone = run.queues.map((queue) => {
     const odds = oddsOf(run, queue, duration);
-    const fate = fateOf(odds, settingsAt(queue, duration).retryConfig);
+    const fate = fateInQueue(queue, odds, duration);
     const arrivals = ongoingArrivals(run, queue, fedForGood);
     const lanes = finalLanes(queue);
     const limits =
@@ -85,8 +97,11 @@ export function outlooksOf(run: Run, cycling: boolean): Outlook[] {
       targetLoads.set(index, (targetLoads.get(index) ?? 0) + sent * calls);
     return { queue, odds, fate, arrivals, demand, ceiling, sent, paused: lanes.some((lane) => lane.paused) };
   });
+  const later = laterEvents(run);
   return alone.map(({ sent, ...outlook }) => {
-    const { queue, ceiling } = outlook;
+    const { queue, ceiling, arrivals } = outlook;
+    const events = eventsOn(run, queue, later);
+    const overRateLimit = ceiling.kind === 'rate-limit' && arrivals >= ceiling.rate;
     const target = targetCeiling(run, queue, duration, {
       own: sent,
       onTarget: ({ index }) => targetLoads.get(index) ?? 0,
@@ -97,7 +112,8 @@ export function outlooksOf(run: Run, cycling: boolean): Outlook[] {
       targetLoads,
       cause: queue.measured.limitedBy.at(-1)?.cause ?? 'demand',
       waiting: Math.max(0, queue.measured.totals.remaining - scheduledAhead(queue, duration)),
-      changesLater: changesLater(run, queue),
+      changesLater: events.length > 0,
+      relievedLater: events.some((event) => mayRelieve(event, overRateLimit)),
     };
   });
 }

@@ -1,9 +1,10 @@
+import { entry, highest, sumOf } from '../base/lists.ts';
 import type { Model } from '../model/model.ts';
 import { governorConstants } from '../model/resolve.ts';
+import { type QueueSetup, type Setup, setupOf, type TargetSetup } from '../model/setup.ts';
 import type { GovernorConstants, Profile } from '../policy/profiles.ts';
 import type { QueueRecording, Recording, TargetRecording } from '../record/recording.ts';
 import type { Cause, ProfileResult, QueueResult } from '../result/schema.ts';
-import { entry, highest, type QueueSetup, type Setup, setupOf, sumOf, type TargetSetup } from './setup.ts';
 
 export type QueueRun = QueueSetup & QueueRecording;
 export type TargetRun = TargetSetup & TargetRecording;

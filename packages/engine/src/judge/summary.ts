@@ -1,7 +1,7 @@
 import { formatDuration, formatMoment } from '../base/format.ts';
+import { highest, sumOf } from '../base/lists.ts';
 import type { Finding, ProfileResult } from '../result/schema.ts';
 import { mainLimit, secondsUnder } from './run.ts';
-import { highest, sumOf } from './setup.ts';
 import { firstSentence, LIMIT_NAMES, lowerFirst, tasks, tasksThat, whole } from './wording.ts';
 
 type Summarized = Pick<ProfileResult, 'duration' | 'totals' | 'finishedAt' | 'drainedAt' | 'queues'>;

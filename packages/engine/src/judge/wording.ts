@@ -1,10 +1,10 @@
 import { formatCount, formatDuration, formatMoment, formatNumber } from '../base/format.ts';
 import { LOG_CONDITIONS, logFilter, logStatus, METRICS, type QueueSelector } from '../formulas/monitoring.ts';
+import type { QueueSetup, Setup } from '../model/setup.ts';
 import { queueNames } from '../plan/names.ts';
 import { statusName } from '../policy/status.ts';
 import type { Cause, Finding } from '../result/schema.ts';
 import type { Span } from './run.ts';
-import type { QueueSetup, Setup } from './setup.ts';
 
 export type Confirm = NonNullable<Finding['confirm']>;
 export type Fix = NonNullable<Finding['fix']>;

@@ -1,5 +1,6 @@
 import { seconds } from '../base/duration.ts';
 import { meanLatency } from '../policy/latency.ts';
+import { usualAttempts } from '../policy/retry.ts';
 import type { Model, Source } from './model.ts';
 
 /** Enough rounds for load to travel down any real chain of handlers; a cycle stops at its queue's rate limit. */
@@ -14,7 +15,7 @@ function standingRate({ plan, queues }: Model, source: Source): number {
   return (traffic?.kind === 'steady' || traffic?.kind === 'trace') && first?.from === 0 ? first.rate : 0;
 }
 
-/** Fills in `before`: a warm queue is taken to have carried the steady traffic that it has at time 0. */
+/** Fills in `before`: a warm queue is taken to have carried the steady traffic that it has at time 0, retries included. */
 export function inferHistory(model: Model): void {
   const standing = model.queues.map(() => 0);
   for (const source of model.sources)
@@ -38,7 +39,9 @@ export function inferHistory(model: Model): void {
       const most =
         count * Math.min(maxDispatchesPerSecond, maxConcurrentDispatches / meanLatency(target.latency, target.timeout));
       before.created = created[i] ?? 0;
-      before.dispatched = Math.min(most, before.created);
+      const { maxAttempts, maxRetryDuration } = settings.retryConfig;
+      const attempts = usualAttempts(target.errorRate, maxAttempts > 0 && !maxRetryDuration ? maxAttempts : undefined);
+      before.dispatched = Math.min(most, before.created * attempts);
       add(requests, settings.target, before.dispatched);
     }
     for (const [i, { settings, before }] of model.targets.entries()) {

@@ -1,6 +1,8 @@
 import { seconds } from '../base/duration.ts';
 import { formatMoment } from '../base/format.ts';
+import { entry, kept } from '../base/lists.ts';
 import type { Problem } from '../base/problem.ts';
+import { nameFamily, queueNames } from '../plan/names.ts';
 import type { Plan, PlanQueueSettings } from '../plan/schema.ts';
 import { burstIsStale, givenRetryConfig, rateLimitsOf } from '../plan/settings.ts';
 
@@ -21,6 +23,25 @@ function zeroNotes(path: string, { rateLimits = {}, retryConfig }: PlanQueueSett
       message: `The API cuts this to whole seconds: ${Math.floor(maxRetryDuration)}s.`,
     },
   ];
+}
+
+/** Two entries that name one real queue are simulated as two, and exported commands would set it twice. */
+function sharedNames(plan: Plan): Problem[] {
+  const families = new Map<string, number[]>();
+  for (const [i, queue] of plan.queues.entries()) {
+    const family = nameFamily(queue);
+    if (family !== undefined) kept(families, `${queue.location ?? plan.location}/${family}`, () => []).push(i);
+  }
+  return [...families.values()].flatMap((members) => {
+    const owners = new Map<string, string>();
+    return (members.length > 1 ? members : []).flatMap((i) => {
+      const queue = entry(plan.queues, i);
+      const taken = queueNames(plan, queue).filter((name) => kept(owners, name, () => queue.id) !== queue.id)[0];
+      if (taken === undefined) return [];
+      const message = `"${queue.id}" and "${owners.get(taken)}" both hold a queue named "${taken}", and are simulated as separate queues. Change names.first or names.prefix.`;
+      return [{ path: `queues[${i}].names`, message }];
+    });
+  });
 }
 
 /** Where a plan is read differently from how it is written. */
@@ -47,6 +68,7 @@ export function notesOf(plan: Plan): Problem[] {
           ]
         : []),
     ]),
+    ...sharedNames(plan),
     ...(plan.traffic ?? []).flatMap((source, i) => [
       ...zeroNotes(`traffic[${i}]`, { retryConfig: source.retryConfig }),
       ...tooLate(`traffic[${i}]`, seconds((source.kind === 'batch' ? source.at : source.from) ?? 0)),

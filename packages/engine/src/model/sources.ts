@@ -17,6 +17,12 @@ export const sourceTasks = ({ segments, impulses }: Source): number =>
   segments.reduce((sum, segment) => sum + segmentTasks(segment), 0) +
   impulses.reduce((sum, { tasks }) => sum + tasks, 0);
 
+export const firstTaskAt = ({ segments, impulses }: Source): number =>
+  Math.min(segments[0]?.from ?? Number.POSITIVE_INFINITY, impulses[0]?.at ?? Number.POSITIVE_INFINITY);
+
+export const firstDueAt = (source: Source): number =>
+  Math.max(source.dueAt, firstTaskAt(source) + source.scheduleDelay);
+
 /** Turns each kind of traffic into segments of constant rate and instants, within one budget of steps. */
 class SourceBuilder {
   private steps = 0;

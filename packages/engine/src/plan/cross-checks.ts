@@ -15,6 +15,10 @@ import type {
 } from './schema.ts';
 import { retryConfigOf } from './settings.ts';
 
+/** The longest duration that a plan with so many queue entries and targets may have. */
+export const longestRun = ({ queues, targets }: Plan): number =>
+  Math.min(LIMITS.durationSeconds, Math.floor(LIMITS.subjectSeconds / (queues.length + targets.length)));
+
 /** The checks that involve more than one field, on a plan whose shape is right. */
 class CrossChecks {
   readonly problems: Problem[] = [];
@@ -168,7 +172,7 @@ class CrossChecks {
         'queues',
         `${formatNumber(total)} queues are more than the limit of ${formatNumber(LIMITS.queues)}. Split the plan.`,
       );
-    const longest = Math.floor(LIMITS.subjectSeconds / (queues.length + targets.length));
+    const longest = longestRun(this.plan);
     if (seconds(duration) > longest) {
       this.report(
         'duration',

@@ -30,7 +30,5 @@ function interleavedNames(hostNames: string[], count: number, round: number): st
 /** What a queue's names share with those of its neighbours, which 500/50/5 judges together. */
 export function nameFamily(queue: PlanQueue): string | undefined {
   if (queue.interleaves) return undefined;
-  const isGroup = (queue.count ?? 1) > 1 || queue.names !== undefined;
-  const name = isGroup ? (queue.names?.prefix ?? queue.id) : queue.id;
-  return isGroup || /\d$/.test(name) ? name.replace(/\d+$/, '') : undefined;
+  return (queue.names?.prefix ?? queue.id).replace(/\d+$/, '');
 }

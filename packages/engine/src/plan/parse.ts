@@ -11,17 +11,32 @@ export type PlanCheck = { plan: Plan; problems: [] } | { plan?: undefined; probl
 
 export const TOO_LARGE = `The plan is larger than the limit of ${formatNumber(LIMITS.planBytes)} bytes. Thin out long traces, or split it.`;
 
-const nestsDeeperThan = (value: unknown, depth: number): boolean =>
-  typeof value === 'object' &&
-  value !== null &&
-  (depth === 0 || Object.values(value).some((child) => nestsDeeperThan(child, depth - 1)));
+export const TOO_DEEP = `The plan nests more than ${LIMITS.planDepth} levels deep, which no field does.`;
+
+/** Counts a value each time that it is used, so that a few YAML aliases cannot stand for more than a plan may hold. */
+function sizeProblem(plan: object): string | undefined {
+  // Written out, every value takes a character and a comma at least.
+  let left = LIMITS.planBytes / 2;
+  const walk = (value: unknown, depth: number): string | undefined => {
+    left -= typeof value === 'string' ? 1 + value.length / 2 : 1;
+    if (left < 0) return TOO_LARGE;
+    if (typeof value !== 'object' || value === null) return undefined;
+    if (depth === LIMITS.planDepth) return TOO_DEEP;
+    for (const child of Object.values(value)) {
+      const problem = walk(child, depth + 1);
+      if (problem) return problem;
+    }
+    return undefined;
+  };
+  return walk(plan, 0);
+}
 
 /** What makes a value no plan of ours at all, so that listing its fields' faults would mislead. */
 function foreignProblem(value: unknown): Problem | undefined {
   if (!isRecord(value))
     return { message: 'This is not a plan. A plan is a block of fields that starts with "version: 1".' };
-  if (nestsDeeperThan(value, LIMITS.planDepth))
-    return { message: `The plan nests more than ${LIMITS.planDepth} levels deep, which no field does.` };
+  const oversized = sizeProblem(value);
+  if (oversized) return { message: oversized };
   if (typeof value.version === 'number' && value.version > PLAN_VERSION) {
     return {
       path: 'version',

@@ -1,7 +1,19 @@
-import { Document, isCollection, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import {
+  Composer,
+  type CST,
+  Document,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  Lexer,
+  LineCounter,
+  Parser,
+  visit,
+} from 'yaml';
 import { InputError, type Problem } from '../base/problem.ts';
 import { LIMITS } from '../limits.ts';
-import { checkPlan, TOO_LARGE } from './parse.ts';
+import { checkPlan, TOO_DEEP, TOO_LARGE } from './parse.ts';
 import type { Plan } from './schema.ts';
 
 /** The offset of the field at a path or, where it is missing, of the nearest block around it. */
@@ -18,6 +30,19 @@ function offsetOf(document: Document, path: string): number | undefined {
   return offset;
 }
 
+/** The library builds a document by recursion, and a stack that overflows there can end the whole process. */
+function* tokensOf(text: string, lines: LineCounter): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    // Besides the blocks that are open, the stack holds the document and the value being read.
+    if (parser.stack.length > LIMITS.planDepth + 2)
+      throw new InputError({ message: TOO_DEEP, line: lines.linePos(parser.offset).line });
+  }
+  yield* parser.end();
+}
+
 /** Reads a plan from YAML or JSON. Throws an InputError whose problems carry line numbers. */
 export function readPlan(saved: string): Plan {
   if (saved.length > LIMITS.planBytes) throw new InputError(TOO_LARGE);
@@ -28,23 +53,17 @@ export function readPlan(saved: string): Plan {
     .replace(/^[ \u00a0-]*(?:[\w$]+:[ \u00a0]+)?/gm, (start) => start.replaceAll('\u00a0', ' '));
   const lines = new LineCounter();
   // The library's own check for repeated keys takes quadratic time.
-  const document = parseDocument(text, {
-    lineCounter: lines,
-    prettyErrors: false,
-    merge: true,
-    uniqueKeys: false,
-    logLevel: 'error',
-  });
+  const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
+  const [document = new Document(), second] = composer.compose(tokensOf(text, lines), true, text.length);
   const at = (offset: number | undefined, problem: Problem): Problem =>
     offset === undefined ? problem : { ...problem, line: lines.linePos(offset).line };
   const [syntax] = document.errors;
-  if (syntax) {
-    const message =
-      syntax.code === 'MULTIPLE_DOCS'
-        ? 'A plan is one document. Remove the "---" and what follows it.'
-        : `This is not valid YAML or JSON: ${syntax.message}.`;
-    throw new InputError(at(syntax.pos[0], { message }));
-  }
+  if (syntax)
+    throw new InputError(at(syntax.pos[0], { message: `This is not valid YAML or JSON: ${syntax.message}.` }));
+  if (second)
+    throw new InputError(
+      at(second.range[0], { message: 'A plan is one document. Remove the "---" and what follows it.' }),
+    );
   let value: unknown;
   try {
     visit(document, {

@@ -23,3 +23,14 @@ export function givesUp(config: RetryConfig, attempts: number, age: number): boo
   // The allowance keeps sums of decimal backoffs, such as ten times 0.1 s, from falling just short.
   return attempts >= config.maxAttempts && age >= config.maxRetryDuration - 1e-9;
 }
+
+/** More failures than this are an outage, which is no guide to the usual load. */
+const MOST_USUAL_FAILURES = 0.9;
+
+/** The mean attempts per task when each fails with the chance `failure`, and a task gets at most `most`. */
+export const meanAttempts = (failure: number, most: number): number =>
+  failure < 1 ? (1 - failure ** most) / (1 - failure) : most;
+
+/** The same in ordinary running. */
+export const usualAttempts = (failure: number, most = Number.POSITIVE_INFINITY): number =>
+  failure > MOST_USUAL_FAILURES ? 1 : meanAttempts(failure, most);

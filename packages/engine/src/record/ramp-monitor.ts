@@ -66,6 +66,14 @@ export class RampMonitor {
     if (left > 0) this.skip(rate, left);
   }
 
+  /** The ceiling a minute from now, when a step taken just now is all in the one-minute mean. */
+  get nextCeiling(): number {
+    let most = FLOOR;
+    for (let second = this.second + MINUTE - OLDEST; second <= this.second + MINUTE - NEWEST; second++)
+      most = Math.max(most, this.flooredMeans[second & (RING - 1)]!);
+    return rampCeiling(most);
+  }
+
   /** Once every remembered mean is the same, more of that rate changes nothing but the last minute's counts. */
   private skip(rate: number, seconds: number): void {
     for (let i = Math.min(seconds, MINUTE); i > 0; i--) {

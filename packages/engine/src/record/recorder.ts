@@ -1,5 +1,6 @@
 import { planDuration } from '../base/duration.ts';
 import { formatNumber } from '../base/format.ts';
+import { kept } from '../base/lists.ts';
 import { InputError } from '../base/problem.ts';
 import { LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
@@ -42,7 +43,7 @@ function familiesOf({ plan, queues }: Model): Family[] {
   const members = new Map<string, number[]>();
   for (const [index, queue] of plan.queues.entries()) {
     const prefix = nameFamily(queue);
-    if (prefix !== undefined) members.set(prefix, [...(members.get(prefix) ?? []), index]);
+    if (prefix !== undefined) kept(members, prefix, () => []).push(index);
   }
   return [...members].flatMap(([prefix, indexes]) => {
     const monitor = (what: 'created' | 'dispatched'): RampMonitor =>

@@ -8,6 +8,8 @@ export interface RampRecord {
   spikes: Breach[];
   /** The highest one-minute mean; rates under 333/s may be missed. */
   peakRate: number;
+  /** What the rule allows a minute after the run. */
+  nextCeiling: number;
 }
 
 export interface QueueRecording {

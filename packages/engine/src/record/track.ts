@@ -46,4 +46,9 @@ export function pushCounts(monitor: RampMonitor, count: number, atOnce: number, 
   monitor.push(rate, atOnce > 0 ? whole - 1 : whole);
 }
 
-export const rampRecord = ({ breaches, spikes, peakRate }: RampMonitor): RampRecord => ({ breaches, spikes, peakRate });
+export const rampRecord = ({ breaches, spikes, peakRate, nextCeiling }: RampMonitor): RampRecord => ({
+  breaches,
+  spikes,
+  peakRate,
+  nextCeiling,
+});

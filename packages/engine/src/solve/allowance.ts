@@ -1,11 +1,15 @@
 import { formatDuration, formatNumber, formatRate } from '../base/format.ts';
+import { entry, sum } from '../base/lists.ts';
 import { safeQuotaRate } from '../formulas/quota.ts';
 import { typeableBelow } from '../formulas/rounding.ts';
+import { targetLimit } from '../judge/ceilings.ts';
+import { smallBucket } from '../judge/limit-edits.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
-import type { Capacity, Model } from '../model/model.ts';
+import type { Model } from '../model/model.ts';
+import { setupOf } from '../model/setup.ts';
 import { derivedBurst } from '../policy/settings.ts';
-import { type Claim, type Demand, entry, type Snapshot, shareOut, sum } from './load.ts';
-
+import { type Claim, type Demand, divideRate } from './load.ts';
+import type { Snapshot } from './snapshot.ts';
 import type { Strategy } from './strategy.ts';
 
 /** The most that each queue of an entry may be set to, and why. Infinity where nothing downstream minds. */
@@ -18,29 +22,8 @@ export interface Allowance {
 /** Rounding slots down may waste this share of a target; past it, the rate does the limiting. */
 const WASTE = 0.015;
 const SLOWEST_RATE = 1e-6;
-
-function slotsOf(capacity: Capacity): number {
-  if (capacity.kind === 'concurrency') return capacity.limit;
-  if (capacity.kind === 'pool') return capacity.workers;
-  return capacity.kind === 'autoscaled'
-    ? capacity.maxInstances * capacity.concurrencyPerInstance
-    : Number.POSITIVE_INFINITY;
-}
-
-/** The requests per second that a target can take at the very most. */
-export function rateOf(snapshot: Snapshot, target: number): number {
-  const { capacity } = entry(snapshot.targets, target);
-  return capacity.kind === 'quota' ? capacity.requests / capacity.per : slotsOf(capacity) / snapshot.latency(target);
-}
-
-/** Only queue.yaml can set a burst, so any other queue's is derived once its limits are changed. */
-export function keptBurst(model: Model, queue: number): number | undefined {
-  const { imported, rateLimits } = entry(model.plan.queues, queue);
-  const burst = rateLimits?.maxBurstSize;
-  return (imported?.from === 'queue-yaml' || imported?.from === 'queue-xml') && burst && burst < derivedBurst(0)
-    ? burst
-    : undefined;
-}
+/** The share of a quota to use where no rate leaves room for the bucket. */
+const UNDER_QUOTA = 0.95;
 
 type User = Claim & { queue: number; count: number; allowance: Allowance };
 
@@ -53,22 +36,22 @@ function limit(allowance: Allowance, key: 'rate' | 'slots', value: number, reaso
 }
 
 function shareSlots(
-  id: string,
+  name: string,
   target: number,
   snapshot: Snapshot,
   users: User[],
   { utilization, headroom }: Margins,
 ): void {
-  const slots = slotsOf(entry(snapshot.targets, target).capacity);
+  const slots = targetLimit(snapshot.target(target))?.slots ?? Number.POSITIVE_INFINITY;
   const latency = snapshot.latency(target);
   const used =
     utilization < 1 ? `, and refuses too many by chance above ${formatNumber(utilization * 100)}% of that` : '';
-  const reason = `${id} takes ${formatNumber(slots)} requests at once, which at ${formatDuration(latency)} each is ${formatRate(slots / latency)}${used}.`;
-  const shares = shareOut((slots * utilization) / latency, users, headroom);
+  const reason = `${name} takes ${formatNumber(slots)} requests at once, which at ${formatDuration(latency)} each is ${formatRate(slots / latency)}${used}.`;
+  const shares = divideRate((slots * utilization) / latency, users, headroom);
   for (const [i, { queue, count, allowance }] of users.entries()) {
     const rate = entry(shares, i) / count;
     const wanted = rate * latency + 1e-6;
-    const direct = entry(snapshot.queues, queue).target === target;
+    const direct = snapshot.queue(queue).target === target;
     // A cap on concurrency keeps the target full and never overfull, whatever its latency turns out to be.
     const whole = direct && wanted - Math.floor(wanted) <= wanted * WASTE;
     if (direct || slots === 0)
@@ -78,16 +61,18 @@ function shareSlots(
 }
 
 function shareQuota(
-  id: string,
+  name: string,
   model: Model,
+  snapshot: Snapshot,
   { requests, per }: { requests: number; per: number },
   users: User[],
   { utilization, headroom }: Margins,
 ): void {
-  const reason = `${id} allows ${formatNumber(requests)} requests in any ${formatDuration(per)}, and a full bucket counts towards that as well as the rate.`;
-  const bucket = ({ queue, count }: User): number => count * (keptBurst(model, queue) ?? derivedBurst(0));
+  const reason = `${name} allows ${formatNumber(requests)} requests in any ${formatDuration(per)}, and a full bucket counts towards that as well as the rate.`;
+  const bucket = ({ queue, count }: User): number =>
+    count * (smallBucket(entry(setupOf(model).queues, queue)) ?? derivedBurst(0));
   const left = requests * utilization - sum(users.map((user) => bucket(user) * user.weight));
-  const shares = shareOut((left > 0 ? left : (requests * utilization) / 2) / per, users, headroom);
+  const shares = divideRate((left > 0 ? left : requests * utilization * UNDER_QUOTA) / per, users, headroom);
   for (const [i, user] of users.entries()) {
     const { queue, count, allowance } = user;
     const share = entry(shares, i);
@@ -97,21 +82,23 @@ function shareQuota(
             requests: share * per + bucket(user) + 1e-4,
             per,
             queues: count,
-            burst: keptBurst(model, queue),
+            burst: smallBucket(entry(setupOf(model).queues, queue)),
           })
         : undefined;
     limit(allowance, 'rate', safe?.rate ?? Math.max(SLOWEST_RATE, typeableBelow(share / count)), reason);
     // The bucket alone would pass the quota, so all that is left is to spread its burst out.
-    if (!safe) limit(allowance, 'slots', 1, reason);
+    const inFlight = (share / count) * snapshot.latency(snapshot.queue(queue).target);
+    if (!safe) limit(allowance, 'slots', Math.ceil(inFlight / UNDER_QUOTA), reason);
   }
 }
 
-/** Divides each target's capacity among the queues that reach it.  */
+/** Divides each target's capacity among the queues that reach it. */
 export function allowancesOf(model: Model, snapshot: Snapshot, demands: Demand[], strategy: Strategy): Allowance[] {
   const allowances = model.queues.map(
     (): Allowance => ({ rate: Number.POSITIVE_INFINITY, slots: Number.POSITIVE_INFINITY, reasons: [] }),
   );
-  for (const [target, { capacity }] of snapshot.targets.entries()) {
+  for (const { index: target, name } of setupOf(model).targets) {
+    const { capacity } = snapshot.target(target);
     if (capacity.kind === 'unlimited') continue;
     const users = model.queues.flatMap(({ count }, queue): User[] => {
       const weight = snapshot.requests(queue).get(target) ?? 0;
@@ -122,10 +109,9 @@ export function allowancesOf(model: Model, snapshot: Snapshot, demands: Demand[]
         ? [{ ...demand, weight, most, queue, count, allowance: entry(allowances, queue) }]
         : [];
     });
-    const { id } = entry(model.targets, target);
     const margins = { utilization: strategy.utilization.get(target) ?? 1, headroom: strategy.headroom };
-    if (capacity.kind === 'quota') shareQuota(id, model, capacity, users, margins);
-    else shareSlots(id, target, snapshot, users, margins);
+    if (capacity.kind === 'quota') shareQuota(name, model, snapshot, capacity, users, margins);
+    else shareSlots(name, target, snapshot, users, margins);
   }
   return allowances;
 }

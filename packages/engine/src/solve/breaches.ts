@@ -1,9 +1,10 @@
+import { entry, sum } from '../base/lists.ts';
 import { coldRampTime } from '../formulas/drain.ts';
 import type { Model } from '../model/model.ts';
 import { governorConstants } from '../model/resolve.ts';
 import { RAMP_RULE, rampCeiling } from '../policy/ramp-rule.ts';
 import type { RampRecord, Recording } from '../record/recording.ts';
-import { entry, Snapshot, sum } from './load.ts';
+import { Snapshot } from './snapshot.ts';
 import { weightOn } from './staircase.ts';
 import type { Staircase, Subject } from './strategy.ts';
 import type { Trial } from './trial.ts';
@@ -25,16 +26,18 @@ function recordsOf(model: Model, recording: Recording): { subject: Subject; reco
       record: of[kind],
     }));
   return [
-    ...recording.families.flatMap((family) => ofQueues(`the ${family.prefix}… queues`, family.queues, family)),
+    ...recording.families.flatMap((family) =>
+      ofQueues(`the queues named "${family.prefix}" and a number`, family.queues, family),
+    ),
     ...recording.queues.flatMap((queue, i) =>
-      entry(model.plan.queues, i).interleaves ? [] : ofQueues(queue.measured.id, [i], queue),
+      entry(model.plan.queues, i).interleaves ? [] : ofQueues(`"${queue.measured.id}"`, [i], queue),
     ),
     ...recording.targets.map((target, i) => ({ subject: requestsTo(model, i), record: target.requests })),
   ];
 }
 
 export const requestsTo = (model: Model, target: number): Subject => ({
-  name: `requests to ${entry(model.targets, target).id}`,
+  name: `the requests to "${entry(model.targets, target).id}"`,
   kind: 'requests',
   indexes: [target],
 });

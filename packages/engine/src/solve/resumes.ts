@@ -1,8 +1,8 @@
 import { planDuration, seconds } from '../base/duration.ts';
 import { formatMoment } from '../base/format.ts';
+import { entry } from '../base/lists.ts';
 import type { PlanEvent } from '../plan/schema.ts';
 import type { Draft } from './draft.ts';
-import { entry } from './load.ts';
 
 /**
  * Resumes each sized group whole, when its first part was to resume: rate steps then pace it better than staggering
@@ -19,7 +19,7 @@ export function planResumes(draft: Draft, queues: Iterable<number>): void {
       draft.change(
         {
           path: 'events',
-          summary: `Resume ${id} at ${formatMoment(0)}.`,
+          summary: `Resume "${id}" at ${formatMoment(0)}.`,
           reason: 'It starts paused, and nothing resumed it.',
         },
         { path: 'events[]', value: { kind: 'resume', at: '0s', queue: id } },
@@ -34,7 +34,7 @@ export function planResumes(draft: Draft, queues: Iterable<number>): void {
     draft.change(
       {
         path: 'events',
-        summary: `Resume all of ${id} at ${formatMoment(at)}.`,
+        summary: `Resume all of "${id}" at ${formatMoment(at)}.`,
         reason: 'Queues that run together finish together; the limits do the pacing.',
       },
       {

@@ -1,75 +1,58 @@
 import { apiDuration } from '../base/duration.ts';
-import { formatDuration, formatNumber, formatShare } from '../base/format.ts';
-import { retryPolicyForGoal } from '../formulas/retry-goal.ts';
+import { formatDuration, formatShare } from '../base/format.ts';
+import { entry, maxOf } from '../base/lists.ts';
+import { oddsOf } from '../judge/attempts.ts';
+import { attemptsAgainstChance, describePolicy, outagesOf, policyToOutlive, writtenPolicy } from '../judge/outages.ts';
+import { SERVICE_LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
+import { setupOf } from '../model/setup.ts';
 import type { PlanQueueSettings } from '../plan/schema.ts';
 import type { Draft } from './draft.ts';
-import { demandsOf, entry, Snapshot } from './load.ts';
+import { demandsOf } from './load.ts';
 import type { Strategy } from './strategy.ts';
 
 /** An attempt fails this often or more during an outage. */
 const OUTAGE_SHARE = 0.5;
-/** Attempts are added until the chance that any task uses them all is about this. */
-const ACCEPTABLE_RISK = 0.01;
+const MOST_ATTEMPTS = 10_000;
+/** Retention would end a task that was retried for much longer. */
+const LONGEST_OUTAGE = SERVICE_LIMITS.retentionSeconds / 2;
 
-/** The longest stretch for which most of a queue's attempts fail, and the share that fails at other times. */
-function failuresOf(model: Model, queue: number): { outage: number; usualShare: number } {
-  const times = [...new Set([0, ...model.changes.map(({ at }) => at)])];
-  let [outage, usualShare] = [0, 0];
-  let since: number | undefined;
-  for (const at of times) {
-    const snapshot = new Snapshot(model, at);
-    const share =
-      1 -
-      [...snapshot.requests(queue)].reduce(
-        (succeeds, [target, requests]) => succeeds * (1 - entry(snapshot.targets, target).errorRate) ** requests,
-        1,
-      );
-    if (share >= OUTAGE_SHARE) {
-      since ??= at;
-      continue;
-    }
-    outage = Math.max(outage, at - (since ?? at));
-    usualShare = Math.max(usualShare, share);
-    since = undefined;
-  }
-  return { outage, usualShare };
+interface RetryChange {
+  retryConfig: PlanQueueSettings['retryConfig'];
+  summary: string;
+  reason: string;
 }
 
-function morePatient(
-  model: Model,
-  queue: number,
-  patience: number,
-): { retryConfig: PlanQueueSettings['retryConfig']; summary: string; reason: string } {
-  const { outage, usualShare } = failuresOf(model, queue);
-  const { id, settings } = entry(model.queues, queue);
-  const tasks = Math.max(1, entry(demandsOf(model), queue).total);
-  const byChance = usualShare > 0 ? Math.ceil(Math.log(ACCEPTABLE_RISK / tasks) / Math.log(usualShare)) : 0;
+function morePatient(model: Model, index: number, patience: number): RetryChange {
+  const setup = setupOf(model);
+  const queue = entry(setup.queues, index);
+  const troubles = outagesOf(setup, queue);
+  const outage = maxOf(troubles, ({ from, to, failure }) => (failure >= OUTAGE_SHARE ? to - from : 0));
+  const lasting = oddsOf(setup, queue, model.duration).failure;
+  const usual = Math.max(
+    lasting < 1 ? lasting : 0,
+    maxOf(troubles, ({ failure }) => (failure < OUTAGE_SHARE ? failure : 0)),
+  );
+  const tasks = Math.round(entry(demandsOf(model), index).total);
+  const byChance = Math.min(MOST_ATTEMPTS, attemptsAgainstChance(usual, tasks));
   const factor = 2 ** (patience - 1);
-  if (!outage) {
-    const maxAttempts = Math.max(byChance, settings.retryConfig.maxAttempts + 2) * factor;
-    const reason =
-      usualShare > 0
-        ? `When ${formatShare(usualShare)} of attempts fail, some of ${formatNumber(tasks)} tasks are unlucky many times in a row.`
-        : 'Tasks ran out of attempts before they could succeed.';
+  if (outage) {
+    const config = policyToOutlive(Math.min(LONGEST_OUTAGE, outage * factor), byChance);
     return {
-      retryConfig: { maxAttempts },
-      summary: `Give tasks of ${id} ${maxAttempts} attempts (was ${settings.retryConfig.maxAttempts}).`,
-      reason,
+      retryConfig: { ...writtenPolicy(config), maxRetryDuration: '0s' },
+      summary: `Give the tasks of ${queue.name} ${describePolicy(config)}.`,
+      reason: `A task that first fails as the outage begins must still have attempts left ${formatDuration(outage)} later.`,
     };
   }
-  const { config, fewest } = retryPolicyForGoal({ outage: outage * factor, giveUpBy: outage * factor * 4 + 60 });
-  const maxAttempts = fewest + Math.max(1, byChance);
+  const had = queue.initial.retryConfig.maxAttempts;
+  const maxAttempts = Math.max(byChance, Math.min(MOST_ATTEMPTS, had + 2)) * factor;
   return {
-    retryConfig: {
-      maxAttempts,
-      maxRetryDuration: '0s',
-      minBackoff: apiDuration(config.minBackoff),
-      maxBackoff: apiDuration(config.maxBackoff),
-      maxDoublings: config.maxDoublings,
-    },
-    summary: `Give tasks of ${id} ${maxAttempts} attempts, ${formatDuration(config.minBackoff)} to ${formatDuration(config.maxBackoff)} apart.`,
-    reason: `A task that first fails as the outage begins must still have attempts left ${formatDuration(outage)} later.`,
+    retryConfig: { maxAttempts },
+    summary: `Give the tasks of ${queue.name} ${maxAttempts} attempts (was ${had}).`,
+    reason:
+      usual > 1e-6
+        ? `When ${formatShare(usual)} of attempts fail, a few tasks are unlucky many times in a row.`
+        : 'Tasks ran out of attempts before they could succeed.',
   };
 }
 
@@ -78,7 +61,7 @@ function setRetries(
   draft: Draft,
   model: Model,
   queue: number,
-  { retryConfig = {}, summary, reason }: ReturnType<typeof morePatient>,
+  { retryConfig = {}, summary, reason }: RetryChange,
 ): void {
   const path = `queues[${queue}].retryConfig`;
   const overriding = model.sources
@@ -99,7 +82,7 @@ export function planRetries(draft: Draft, model: Model, { patience, longestBacko
         minBackoff: apiDuration(Math.min(longest, settings.retryConfig.minBackoff)),
         maxBackoff: apiDuration(longest),
       },
-      summary: `Let tasks of ${id} wait at most ${formatDuration(longest)} between attempts.`,
+      summary: `Let the tasks of "${id}" wait at most ${formatDuration(longest)} between attempts.`,
       reason: 'The last few retries, not the backlog, were what finished late.',
     });
   }

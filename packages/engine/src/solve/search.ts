@@ -1,15 +1,39 @@
 import { seconds } from '../base/duration.ts';
+import { entry } from '../base/lists.ts';
+import { LIMITS } from '../limits.ts';
 import type { Plan } from '../plan/schema.ts';
 import { type Candidate, candidateFor } from './candidate.ts';
-import { entry } from './load.ts';
-import { MOVES } from './moves.ts';
+import { lengthenRun } from './moves/duration.ts';
+import { addQueues, raiseLimits, sizeLimits } from './moves/limits.ts';
+import type { Move } from './moves/move.ts';
+import { addAttempts, shortenRetryTail } from './moves/retries.ts';
+import { stepRates } from './moves/steps.ts';
+import { easeTargets } from './moves/targets.ts';
+import { riseMoreGently, spreadTraffic } from './moves/traffic.ts';
 import { firstStrategy, type Strategy } from './strategy.ts';
 import type { Trial, Trials } from './trial.ts';
 
 const MOST_TRIALS = 24;
+const MOST_LENGTHENINGS = 6;
 const REFINEMENTS = 4;
 const SAME_TIME = 1.002;
 const TIGHT_HEADROOM = 1.05;
+
+/**
+ * In the order in which to try them: a later fault is often the symptom of an earlier one. Moves in one group do not
+ * disturb each other, so they are made on the same trial.
+ */
+const MOVES: Move[][] = [
+  [spreadTraffic, addQueues],
+  [sizeLimits],
+  [stepRates],
+  [easeTargets],
+  [addAttempts],
+  [lengthenRun],
+  [raiseLimits],
+  [shortenRetryTail],
+  [riseMoreGently],
+];
 
 /** A strategy with the plan that it makes and how that plan fares. It holds if `trial.errors` is empty. */
 export interface Attempt {
@@ -24,21 +48,33 @@ function attempt(plan: Plan, strategy: Strategy, trials: Trials): Attempt {
 }
 
 /** The strategy after the first group of moves that has something to change. */
-function nextStrategy({ strategy, trial, candidate }: Attempt): Strategy | undefined {
-  for (const moves of MOVES) {
+function nextStrategy({ strategy, trial, candidate }: Attempt, groups = MOVES): Strategy | undefined {
+  for (const moves of groups) {
     const next = structuredClone(strategy);
     if (moves.map((move) => move(next, trial, candidate)).includes(true)) return next;
   }
   return undefined;
 }
 
+const leavesUnchecked = ({ trial }: Attempt): boolean =>
+  trial.runs.some(({ result }) =>
+    result.findings.some(({ rule }) => rule === 'run-too-short' || rule === 'unfinished'),
+  );
+
+/** The user's plan with no change but a run long enough to show how it ends, or to show its first fault. */
+export function runToTheEnd(plan: Plan, trials: Trials): Attempt {
+  let current = attempt(plan, firstStrategy(seconds(plan.duration)), trials);
+  for (let count = 0; count < MOST_LENGTHENINGS && !current.trial.errors.length && leavesUnchecked(current); count++) {
+    const next = nextStrategy(current, [[lengthenRun]]);
+    if (!next) break;
+    current = attempt(plan, next, trials);
+  }
+  return { ...current, trial: trials.confirm(current.trial) };
+}
+
 /** Answers each fault that a trial shows until none is left, or nothing more can be done about them. */
-export function repair(plan: Plan, trials: Trials, from?: Trial | Strategy): Attempt {
-  const strategy = from && 'duration' in from ? from : firstStrategy(seconds(plan.duration));
-  let current =
-    from && 'runs' in from
-      ? { strategy, candidate: candidateFor(plan, strategy), trial: from }
-      : attempt(plan, strategy, trials);
+export function repair(plan: Plan, trials: Trials, from?: Attempt): Attempt {
+  let current = from ?? attempt(plan, firstStrategy(seconds(plan.duration)), trials);
   let held: Attempt | undefined;
   for (let count = 0; count < MOST_TRIALS; count++) {
     let next = nextStrategy(current);
@@ -48,8 +84,10 @@ export function repair(plan: Plan, trials: Trials, from?: Trial | Strategy): Att
       next = nextStrategy(current);
     }
     if (!next) break;
-    if (!current.trial.errors.length) held = current;
+    // A run that is too short to show the harm is nothing to fall back on.
+    if (!current.trial.errors.length && !leavesUnchecked(current)) held = current;
     const candidate = candidateFor(plan, next);
+    if ((candidate.plan.events?.length ?? 0) > LIMITS.events) break;
     const same = JSON.stringify(candidate.plan) === JSON.stringify(current.candidate.plan);
     current = { strategy: next, candidate, trial: same ? current.trial : trials.search(candidate.plan) };
   }
@@ -70,7 +108,7 @@ function vary(plan: Plan, best: Attempt, strategy: Strategy, trials: Trials): At
   const varied = attempt(plan, strategy, trials);
   if (doneAt(varied) > doneAt(best) * SAME_TIME) return best;
   const trial = trials.confirm(varied.trial);
-  return trial.errors.length ? best : { ...varied, trial };
+  return trial.errors.length || (leavesUnchecked(varied) && !leavesUnchecked(best)) ? best : { ...varied, trial };
 }
 
 /** Wins back the capacity that coarse moves gave up, then drops the steps that come after the work is done. */

@@ -249,7 +249,7 @@ describe('where no plan exists', () => {
     const { plan: none, remedies } = solve(plan);
     expect(none).toBeNull();
     // 200,000 seconds of work in 600 s.
-    expect(remedies[0].summary).toMatch(/t needs 334 slots/);
+    expect(remedies[0].summary).toMatch(/"t" needs 334 slots/);
     for (const { edits } of remedies) expect(solve(parsePlan(applyEdits(plan, edits))).plan).not.toBeNull();
   });
 

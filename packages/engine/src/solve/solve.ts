@@ -1,19 +1,25 @@
 import { parsePlan } from '../plan/parse.ts';
 import type { Plan } from '../plan/schema.ts';
 import { explain } from './obstacle.ts';
-import { refine, repair } from './search.ts';
+import { refine, repair, runToTheEnd } from './search.ts';
 import type { Solution } from './solution.ts';
 import { timingOf } from './timing.ts';
 import { Trials } from './trial.ts';
 
 /**
  * The fastest plan found that holds under every profile, or under `off` if the plan says so. It changes only what an
- * operator controls. A plan that already holds comes back as it is.
+ * operator controls. A plan that already holds comes back as it is, but for a longer run where that was needed to tell.
  */
 export function solve(plan: Plan, { onProgress }: { onProgress?: (done: number) => void } = {}): Solution {
   const trials = new Trials(onProgress);
-  const asGiven = trials.confirm(trials.search(plan));
-  if (!asGiven.errors.length) return { plan, changes: [], timing: null, simulations: trials.simulations };
+  const asGiven = runToTheEnd(plan, trials);
+  if (!asGiven.trial.errors.length)
+    return {
+      plan: asGiven.candidate.plan,
+      changes: asGiven.candidate.changes,
+      timing: null,
+      simulations: trials.simulations,
+    };
   const closest = repair(plan, trials, asGiven);
   if (closest.trial.errors.length)
     return { plan: null, ...explain(plan, closest, trials), simulations: trials.simulations };

@@ -1,8 +1,10 @@
+import { entry, sum } from '../base/lists.ts';
 import { typeableBelow } from '../formulas/rounding.ts';
 import type { Model } from '../model/model.ts';
 import { AUTOSCALER } from '../policy/autoscaler.ts';
 import { RAMP_RULE } from '../policy/ramp-rule.ts';
-import { type Demand, entry, Snapshot, shareOut, sum } from './load.ts';
+import { type Demand, divideRate } from './load.ts';
+import { Snapshot } from './snapshot.ts';
 import type { Staircase, Subject } from './strategy.ts';
 
 /** From 500/s, more than enough to reach any rate that a plan can hold. */
@@ -52,7 +54,7 @@ export function stepsOf(
       weight: Math.max(...ends.map((end) => weightOn(subject, end, queue))),
       most: most(queue),
     }));
-    const shares = shareOut(Math.max(level - others, level / 100), claims);
+    const shares = divideRate(Math.max(level - others, level / 100), claims);
     const rates = claims.map((claim, i) =>
       entry(shares, i) >= claim.most * (1 - 1e-6)
         ? Number.POSITIVE_INFINITY

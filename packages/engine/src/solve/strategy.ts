@@ -2,7 +2,7 @@ import { HEADROOM } from './load.ts';
 
 /** Something that 500/50/5 judges, and that the rates of some queues drive. */
 export interface Subject {
-  /** Also how it is named to the user, as in "requests to mailer". */
+  /** Also how it is named to the user, as in `the requests to "mailer"`. */
   name: string;
   kind: 'creations' | 'dispatches' | 'requests';
   /** Queue entries or, for requests, one target. */

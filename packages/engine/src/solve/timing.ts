@@ -1,18 +1,22 @@
+import { entry, sum } from '../base/lists.ts';
 import { steppedDrain } from '../formulas/drain.ts';
 import { safeQuotaRate } from '../formulas/quota.ts';
 import { type RampStep, rampSchedule } from '../formulas/ramp.ts';
 import { throughputOf } from '../formulas/sizing.ts';
+import { smallBucket } from '../judge/limit-edits.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
 import { governorConstants } from '../model/resolve.ts';
+import { setupOf } from '../model/setup.ts';
+import { firstDueAt } from '../model/sources.ts';
 import type { Plan } from '../plan/schema.ts';
 import { grownRate } from '../policy/governor.ts';
 import { type GovernorConstants, profilesToHold } from '../policy/profiles.ts';
 import { RAMP_RULE, rampCeiling } from '../policy/ramp-rule.ts';
-import { keptBurst, rateOf } from './allowance.ts';
-import { demandsOf, entry, Snapshot, sum } from './load.ts';
-import { firstDispatch } from './queue-limits.ts';
+import { firstDispatch } from './limit-planner.ts';
+import { demandsOf } from './load.ts';
 import type { Attempt } from './search.ts';
+import { Snapshot } from './snapshot.ts';
 import type { Timing } from './solution.ts';
 
 const SERVICE_MAXIMUM = {
@@ -37,15 +41,20 @@ export interface Bound {
 
 /** Under a quota, the rate has to leave room for the buckets, which the API sets and we cannot. */
 function usableRate(model: Model, when: Snapshot, target: number): number {
-  const { capacity } = entry(when.targets, target);
+  const { capacity } = when.target(target);
   const users = model.queues.flatMap(({ count }, queue) =>
     when.requests(queue).get(target) ? [{ queue, count }] : [],
   );
   const [only] = users;
-  if (capacity.kind !== 'quota' || !only || users.length > 1) return rateOf(when, target);
+  if (capacity.kind !== 'quota' || !only || users.length > 1) return when.capacity(target);
   const callsPerTask = when.requests(only.queue).get(target) ?? 1;
-  const safe = safeQuotaRate({ ...capacity, callsPerTask, queues: only.count, burst: keptBurst(model, only.queue) });
-  return safe ? safe.rate * only.count * callsPerTask : rateOf(when, target);
+  const safe = safeQuotaRate({
+    ...capacity,
+    callsPerTask,
+    queues: only.count,
+    burst: smallBucket(entry(setupOf(model).queues, only.queue)),
+  });
+  return safe ? safe.rate * only.count * callsPerTask : when.capacity(target);
 }
 
 /** The highest rates that both 500/50/5 and the cold ramp of `queues` queues allow. With no constants they are warm. */
@@ -81,9 +90,7 @@ export function boundsOf(model: Model, outstanding: Outstanding[]): Bound[] {
     model.changes.some((change) => change.kind === 'resume' && change.queue === queue && change.at === at);
   const queueCapacity = (queue: number): number =>
     entry(model.queues, queue).count *
-    Math.max(
-      ...snapshots.map((when) => throughputOf(SERVICE_MAXIMUM, when.latency(entry(when.queues, queue).target)).rate),
-    );
+    Math.max(...snapshots.map((when) => throughputOf(SERVICE_MAXIMUM, when.latency(when.queue(queue).target)).rate));
   const bound = (kind: Bound['kind'], index: number, weights: number[], most: number, before: number): Bound => {
     const total = (of: (queue: number) => number): number =>
       sum(weights.map((weight, queue) => (weight ? weight * of(queue) : 0)));
@@ -96,7 +103,7 @@ export function boundsOf(model: Model, outstanding: Outstanding[]): Bound[] {
     const queues = total((queue) => entry(model.queues, queue).count);
     const steps = fastestClimb(
       capacity,
-      from <= 2 * RAMP_RULE.everySeconds ? before : 0,
+      from <= 2 * RAMP_RULE.everySeconds || !cold ? before : 0,
       cold ? constants : null,
       queues,
     );
@@ -140,6 +147,13 @@ export function boundsOf(model: Model, outstanding: Outstanding[]): Bound[] {
 export const wholeRun = (model: Model): Outstanding[] =>
   demandsOf(model).map(({ total }, queue) => ({ from: firstDispatch(model, queue), work: total, arriving: 0 }));
 
+/** When a queue entry's first batch or burst falls due; 0 if it has a backlog, or neither. */
+function firstBatch(model: Model, queue: number): number {
+  const { sources, model: own } = entry(setupOf(model).queues, queue);
+  const batches = sources.filter(({ fixedCount, impulses }) => fixedCount || impulses.length);
+  return own.backlog || !batches.length ? 0 : Math.min(...batches.map(firstDueAt));
+}
+
 /** The backlog at each queue's last resume, with its traffic still arriving. */
 function sinceResume({ trial: { model, runs } }: Attempt): Outstanding[] {
   const [{ recording }] = runs;
@@ -148,7 +162,11 @@ function sinceResume({ trial: { model, runs } }: Attempt): Outstanding[] {
     const depth = from
       ? entry(recording.queues, queue).history.depth[Math.floor(from / recording.historyStep) - 1]
       : undefined;
-    return { from: from ?? firstDispatch(model, queue), work: depth ?? work, arriving: rate };
+    return {
+      from: from ?? Math.max(firstDispatch(model, queue), firstBatch(model, queue)),
+      work: depth ?? work,
+      arriving: rate,
+    };
   });
 }
 

@@ -1,15 +1,8 @@
 import { formatDuration } from '../../base/format.ts';
+import { VERDICT_WORDS } from '../../result/verdict.ts';
 import { oneLine } from '../plain-text.ts';
 import type { Action, Runbook, RunbookStep } from '../runbook/schema.ts';
-import {
-  clockText,
-  costText,
-  findingText,
-  momentTexts,
-  profilesText,
-  readingCells,
-  VERDICT_WORDS,
-} from '../runbook/wording.ts';
+import { clockText, costText, findingText, momentTexts, profilesText, readingCells } from '../runbook/wording.ts';
 
 /** Text that opens no markup, link, mention or block, under CommonMark or GitHub's extensions. */
 const text = (value: string): string =>

@@ -1,4 +1,5 @@
 import { formatDuration, formatMoment, formatMoney, formatNumber, formatRate, formatShare } from '../../base/format.ts';
+import { VERDICT_WORDS } from '../../result/verdict.ts';
 import type { Measure, Range, Reading, Runbook, RunbookStep } from './schema.ts';
 
 /** The model is not good to a thousandth of a task. */
@@ -9,8 +10,6 @@ const MEASURE_TEXT: Record<Measure, { label: string; format: (value: number) => 
   depth: { label: 'Depth', format: (tasks) => formatNumber(Math.round(Number(tasks.toPrecision(4)))) },
   delayP99: { label: 'Delay, p99', format: (delay) => (delay < 1 ? 'under 1 s' : formatDuration(delay)) },
 };
-
-export const VERDICT_WORDS = { pass: 'Passes', warn: 'At risk', fail: 'Fails' } as const;
 
 function rangeText(range: Range | undefined, format: (value: number) => string): string {
   return range ? [...new Set([format(range.low), format(range.high)])].join(' to ') : '–';

@@ -1,13 +1,14 @@
 import { seconds } from '../../base/duration.ts';
 import { formatMoment, formatRate, formatShare } from '../../base/format.ts';
+import { highest, sumOf } from '../../base/lists.ts';
 import { METRICS } from '../../formulas/monitoring.ts';
+import { targetOf } from '../../model/setup.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import { NOTICEABLE_WAIT } from '../../record/meters.ts';
 import type { Finding } from '../../result/schema.ts';
 import { createdIn, lastFifth, ongoingRate, scheduledAhead, trafficOf } from '../arrivals.ts';
 import { type Outlook, recentPace } from '../outlook.ts';
 import { countIn, type QueueRun, type Run, readAt, type Span, secondsUnder } from '../run.ts';
-import { highest, sumOf, targetOf } from '../setup.ts';
 import { LIMIT_NAMES, sentences, tasks, whole } from '../wording.ts';
 import { doomedOf, totalDoomed } from './dropped.ts';
 import { adviseCapacity, raiseCapacity } from './more-capacity.ts';
@@ -45,8 +46,8 @@ function growthSpan(run: Run, queue: QueueRun): Span {
   return { from: Math.max(0, burst.lastAt - length), to: burst.lastAt };
 }
 
-function limitStillRising(run: Run, { queue, cause, changesLater }: Outlook): boolean {
-  if (changesLater || cause === 'cold-ramp') return true;
+function limitStillRising(run: Run, { queue, cause, relievedLater }: Outlook): boolean {
+  if (relievedLater || cause === 'cold-ramp') return true;
   const { from } = lastFifth(run.duration);
   const rose = (series: number[], since: number): boolean =>
     readAt(run, series, run.duration) > readAt(run, series, since) * 1.001;
@@ -155,11 +156,11 @@ function noHeadroom(run: Run, outlook: Outlook): Finding {
 
 /** Judges what a queue holds when the run ends. At most one finding: the gravest. */
 export function backlogAtEnd(run: Run, outlook: Outlook): Finding[] {
-  const { queue, demand, ceiling, paused, changesLater, odds } = outlook;
+  const { queue, demand, ceiling, paused, relievedLater, odds } = outlook;
   const rate = limitStillRising(run, outlook) ? 0 : growthRate(run, outlook);
   if (rate > 0) return [growing(run, outlook, rate)];
   const left = outlook.waiting - totalDoomed(doomedOf(run, outlook)) * (odds.poison ? 1.2 : 1);
-  const full = demand > 0 && demand >= FULL * ceiling.rate && !paused && !changesLater;
+  const full = demand > 0 && demand >= FULL * ceiling.rate && !paused && !relievedLater;
   const byChance = full ? BEYOND_CHANCE * Math.sqrt(queue.measured.totals.created) : 0;
   if (left >= 0.5 && left > normalLeftover(run, outlook) + byChance) return [unfinished(run, outlook)];
   return full ? [noHeadroom(run, outlook)] : [];

@@ -1,15 +1,17 @@
 import { formatCount, formatDuration, formatMoment, formatRate, formatShare } from '../../base/format.ts';
+import { highest, sumOf } from '../../base/lists.ts';
 import { LOG_CONDITIONS, METRICS } from '../../formulas/monitoring.ts';
 import { retryOutcome } from '../../formulas/retry-timeline.ts';
 import { SERVICE_LIMITS } from '../../limits.ts';
+import { targetOf } from '../../model/setup.ts';
 import { DEFAULT_OBJECTIVES } from '../../plan/settings.ts';
 import type { Finding } from '../../result/schema.ts';
 import { oddsOf } from '../attempts.ts';
+import { outagesOf } from '../outages.ts';
 import type { Outlook } from '../outlook.ts';
 import { countIn, type QueueRun, type Run, readAt, type Span } from '../run.ts';
-import { highest, sumOf, targetOf } from '../setup.ts';
 import { during, logsOf, sentences, tasks, whole } from '../wording.ts';
-import { outagesOf, retryLonger, shortestPolicy } from './outages.ts';
+import { retryLonger, shortestPolicy } from './outages.ts';
 import { allowMoreTime, failsOnlyByTimeout, shortestTimeout } from './timeouts.ts';
 
 const RETENTION = SERVICE_LIMITS.retentionSeconds;
@@ -93,7 +95,7 @@ function explainFailures(run: Run, queue: QueueRun, drops: Span): Explanation {
   const status = highest(Object.entries(queue.failedHistory), ([, series]) => readAt(run, series, at))?.[0];
   const cause = outage
     ? `the trouble at ${target.name} lasts ${formatDuration(outage.to - outage.from)}`
-    : odds.failure > 1e-6
+    : odds.failure ** life.totalAttempts > 1e-9
       ? chance
       : `most failures are ${status}s from an overloaded target`;
   const hopeless = !outage && odds.failure > 0.999;

@@ -1,9 +1,12 @@
-import { formatNumber, formatShare } from '../../base/format.ts';
+import { formatNumber, formatRate, formatShare } from '../../base/format.ts';
+import { entry, highest, sumOf } from '../../base/lists.ts';
+import { reachOf } from '../../model/reach.ts';
+import { type QueueSetup, type Setup, settingsAt, targetOf } from '../../model/setup.ts';
 import { TIMED_OUT } from '../../policy/status.ts';
 import type { Finding } from '../../result/schema.ts';
+import { ongoingRate } from '../arrivals.ts';
 import { fateOf, oddsOf } from '../attempts.ts';
-import { entry, highest, type QueueSetup, reachOf, type Setup, settingsAt, sumOf, targetOf } from '../setup.ts';
-import { confirmCreations, sentences, wholeRun } from '../wording.ts';
+import { confirmCreations, sentences, whole, wholeRun } from '../wording.ts';
 import { nameChildren } from './timeouts.ts';
 
 /** The tasks that one task creates in a queue: as intended, and when runs that timed out create theirs too. */
@@ -89,7 +92,30 @@ export function cyclesOf(setup: Setup, at: number): Cycle[] {
   });
 }
 
-function finding(setup: Setup, { queues, intended, withRepeats }: Cycle, at: number): Finding {
+/** Tasks per second that keep joining a cycle from outside. */
+const inflowOf = (setup: Setup, { queues }: Cycle): number =>
+  sumOf(queues, ({ sources }) => sumOf(sources, (source) => ongoingRate(setup, source)));
+
+/** Chains that neither multiply nor end, while traffic keeps starting new ones. */
+function endlessChains(setup: Setup, cycle: Cycle, at: number): Finding {
+  const lead = entry(cycle.queues, 0);
+  const inflow = inflowOf(setup, cycle);
+  return {
+    rule: 'enqueue-cycle',
+    severity: 'warning',
+    subject: lead.id,
+    ...wholeRun(setup),
+    from: at,
+    message: `Each task of ${lead.name} leads to another, without end, so the load rises for as long as traffic starts new chains. Set perTask to the share of tasks that continue their chain.`,
+    arithmetic: `${formatRate(inflow)} × 1 h = ${whole(inflow * 3600)} more chains every hour.`,
+    confirm: confirmCreations('the rate keeps rising while the work from outside stays level.'),
+    field: `${targetOf(setup, lead, at).path}.enqueues`,
+  };
+}
+
+function finding(setup: Setup, cycle: Cycle, at: number): Finding {
+  const { queues, intended, withRepeats } = cycle;
+  if (withRepeats <= MULTIPLIES) return endlessChains(setup, cycle, at);
   const lead = entry(queues, 0);
   const target = targetOf(setup, lead, at);
   const byDesign = intended > MULTIPLIES;
@@ -133,7 +159,9 @@ export function enqueueCycles(setup: Setup): Finding[] {
   const moments = [...new Set(makers.flatMap(({ states }) => states.map(({ at }) => at)))].slice(0, 10);
   const found = moments.map((at) => ({
     at,
-    cycles: cyclesOf(setup, at).filter(({ withRepeats }) => withRepeats > MULTIPLIES),
+    cycles: cyclesOf(setup, at).filter(
+      (cycle) => cycle.withRepeats > MULTIPLIES || (cycle.intended > 1 / MULTIPLIES && inflowOf(setup, cycle) > 0),
+    ),
   }));
   const worst = highest(found, ({ cycles }) => sumOf(cycles, ({ withRepeats }) => withRepeats));
   return worst ? worst.cycles.map((cycle) => finding(setup, cycle, worst.at)) : [];

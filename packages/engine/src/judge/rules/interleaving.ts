@@ -1,9 +1,10 @@
 import { formatCount, formatMoment, formatRate, formatShare } from '../../base/format.ts';
+import { sumOf } from '../../base/lists.ts';
+import type { QueueSetup, Setup } from '../../model/setup.ts';
+import { firstTaskAt } from '../../model/sources.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import type { Finding } from '../../result/schema.ts';
-import { firstTaskAt } from '../arrivals.ts';
 import type { QueueRun, Run } from '../run.ts';
-import { type QueueSetup, type Setup, sumOf } from '../setup.ts';
 import { confirmCreations, whole, wholeRun } from '../wording.ts';
 
 /** Interleaved queues are exempt from 500/50/5 only on these terms, so breaking one is an error as a breach is. */

@@ -1,7 +1,10 @@
 import { formatCount, formatDuration, formatRate, formatShare } from '../../base/format.ts';
+import { entry, sumOf } from '../../base/lists.ts';
 import { typeableAbove } from '../../formulas/rounding.ts';
 import { sizeQueues } from '../../formulas/sizing.ts';
 import { LIMITS, SERVICE_LIMITS } from '../../limits.ts';
+import { reachOf } from '../../model/reach.ts';
+import { settingsAt } from '../../model/setup.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import { Signal, signalOf, TIMED_OUT } from '../../policy/status.ts';
 import type { Finding } from '../../result/schema.ts';
@@ -10,7 +13,6 @@ import { targetLimit } from '../ceilings.ts';
 import { limitEdits } from '../limit-edits.ts';
 import type { Outlook } from '../outlook.ts';
 import { meanIn, type QueueRun, type Run, worstSpan } from '../run.ts';
-import { entry, reachOf, settingsAt, sumOf } from '../setup.ts';
 import { confirmCreations, during, type Fix, sentences } from '../wording.ts';
 
 /** The share of each limit that a fix lets the load use. */

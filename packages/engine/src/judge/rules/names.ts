@@ -1,8 +1,8 @@
 import { formatCount } from '../../base/format.ts';
 import { LOG_CONDITIONS } from '../../formulas/monitoring.ts';
 import { analyzeTaskNames, HASH_PREFIX_SCHEME, hashPrefixedName } from '../../formulas/task-names.ts';
+import type { QueueSetup, Setup } from '../../model/setup.ts';
 import type { Finding } from '../../result/schema.ts';
-import type { QueueSetup, Setup } from '../setup.ts';
 import { confirmCreations, logsOf, wholeRun } from '../wording.ts';
 
 const quoted = (name = ''): string => JSON.stringify(name.length > 60 ? `${name.slice(0, 60)}…` : name);

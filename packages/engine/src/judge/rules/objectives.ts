@@ -1,14 +1,14 @@
 import { seconds } from '../../base/duration.ts';
 import { formatDuration, formatMoment } from '../../base/format.ts';
+import { highest, maxOf, sumOf } from '../../base/lists.ts';
 import { METRICS } from '../../formulas/monitoring.ts';
-import type { Finding } from '../../result/schema.ts';
+import type { PlanTraffic } from '../../plan/schema.ts';
+import type { Finding, LimitSpan } from '../../result/schema.ts';
 import { createdIn } from '../arrivals.ts';
 import { runPast } from '../longer-run.ts';
 import { type Outlook, projectDrain } from '../outlook.ts';
 import { countIn, mainLimit, type QueueRun, type Run, readAt, secondsUnder } from '../run.ts';
-import { highest, sumOf } from '../setup.ts';
 import { LIMIT_NAMES, roughly, sentences, tasks, tasksThat, whole } from '../wording.ts';
-
 import { paceHolds } from './unfinished.ts';
 
 const MISSED = { rule: 'objective-missed', severity: 'error' } as const;
@@ -64,10 +64,33 @@ function doesNotFinish(run: Run, outlooks: Outlook[], limit: number, uncreated: 
   };
 }
 
+/** When traffic that the plan has go on past the end of the run stops, as far as the plan says. */
+function outlastsRun(traffic: PlanTraffic, duration: number): number {
+  if (traffic.kind === 'batch') return 0;
+  const from = seconds(traffic.from ?? 0);
+  const until = traffic.until === undefined ? undefined : seconds(traffic.until);
+  if (traffic.kind === 'trace') {
+    const last = traffic.points.findLastIndex(([at, rate]) => rate > 0 && seconds(at) < (until ?? seconds(at) + 1));
+    const [at, next] = traffic.points.slice(last, last + 2).map(([time]) => seconds(time));
+    return last < 0 ? 0 : Math.min(until ?? next ?? at ?? 0, next ?? until ?? at ?? 0);
+  }
+  if (traffic.kind !== 'bursts' || until === undefined) return until ?? (from >= duration ? from : 0);
+  const every = seconds(traffic.every);
+  return from + (Math.ceil((until - from) / every - 1e-9) - 1) * every;
+}
+
+const trafficGoesOn = (run: Run, limit: number, until: number): Account => ({
+  message: `Traffic goes on until ${formatMoment(until)}, past the end of the run at ${formatMoment(run.duration)}, so the objective of finishing by ${formatMoment(limit)} is ${until > limit ? 'missed' : 'not shown to be met'}.`,
+  arithmetic: `The run leaves out the last ${formatDuration(until - run.duration)} of traffic.`,
+  fix: until < limit ? runPast(run, limit) : undefined,
+});
+
 function finishBy(run: Run, outlooks: Outlook[], limit: number): Finding[] {
   const { finishedAt } = run.outcome;
   const uncreated = Math.round(sumOf(run.model.sources, ({ cutOff }) => cutOff));
-  const finishes = finishedAt !== null && !uncreated;
+  const until = maxOf(run.plan.traffic ?? [], (traffic) => outlastsRun(traffic, run.duration));
+  const goesOn = run.complete && until > run.duration;
+  const finishes = finishedAt !== null && !uncreated && !goesOn;
   if ((finishes && finishedAt <= limit) || (!run.complete && run.duration < limit)) return [];
   const from = Math.min(limit, run.duration);
   return [
@@ -76,7 +99,11 @@ function finishBy(run: Run, outlooks: Outlook[], limit: number): Finding[] {
       subject: 'plan',
       from,
       to: finishes ? finishedAt : run.duration,
-      ...(finishes ? finishesLate(run, limit, finishedAt) : doesNotFinish(run, outlooks, limit, uncreated)),
+      ...(finishes
+        ? finishesLate(run, limit, finishedAt)
+        : goesOn
+          ? trafficGoesOn(run, limit, until)
+          : doesNotFinish(run, outlooks, limit, uncreated)),
       confirm: { metric: METRICS.depth, reading: `It is above 0 after ${formatMoment(from)}.` },
       field: 'objectives.finishBy',
     },
@@ -84,13 +111,17 @@ function finishBy(run: Run, outlooks: Outlook[], limit: number): Finding[] {
 }
 
 function drainBy(run: Run, limit: number): Finding[] {
-  const { drainedAt } = run.outcome;
-  if ((drainedAt !== null && drainedAt <= limit) || (!run.complete && run.duration < limit)) return [];
-  const lastSpan = ({ measured }: QueueRun): QueueRun['measured']['limitedBy'][number] | undefined =>
-    measured.limitedBy.findLast(({ cause }) => cause !== 'demand');
+  // A queue that is left paused and empty has been retired, and is not behind.
+  const lastSpan = ({ measured }: QueueRun): LimitSpan | undefined =>
+    measured.limitedBy.findLast(
+      (span) =>
+        span.cause !== 'demand' && (span.cause !== 'paused' || span.to < run.duration || measured.totals.remaining > 0),
+    );
   const queue = highest(run.queues, (each) => lastSpan(each)?.to ?? 0);
   const span = queue && lastSpan(queue);
-  if (!queue || !span) return [];
+  if (!queue || !span || (!run.complete && run.duration < limit)) return [];
+  const drainedAt = span.to < run.duration ? span.to : null;
+  if (drainedAt !== null && drainedAt <= limit) return [];
   const at = Math.min(run.duration, Math.max(limit, span.from + run.historyStep));
   return [
     {

@@ -1,26 +1,25 @@
-import { planDuration } from '../../base/duration.ts';
 import { formatCount, formatDuration, formatMoment } from '../../base/format.ts';
+import { entry, highest } from '../../base/lists.ts';
 import { LOG_CONDITIONS, METRICS } from '../../formulas/monitoring.ts';
-import { retryPolicyForGoal } from '../../formulas/retry-goal.ts';
 import { type RetryOutcome, retryOutcome } from '../../formulas/retry-timeline.ts';
 import { SERVICE_LIMITS } from '../../limits.ts';
+import { everReached } from '../../model/reach.ts';
+import { settingsAt, targetOf, varies } from '../../model/setup.ts';
 import { DEFAULT_OBJECTIVES } from '../../plan/settings.ts';
 import { completeRetryConfig, type RetryConfig } from '../../policy/settings.ts';
 import type { Finding } from '../../result/schema.ts';
 import { oddsOf } from '../attempts.ts';
 import { widestLimits } from '../limit-edits.ts';
-import { countIn, type QueueRun, type Run, readAt, type Span, secondsUnder } from '../run.ts';
-import { entry, highest, reachOf, settingsAt, targetOf, varies } from '../setup.ts';
+import {
+  attemptsAgainstChance,
+  describePolicy,
+  type Outage,
+  outagesOf,
+  policyToOutlive,
+  writtenPolicy,
+} from '../outages.ts';
+import { countIn, type QueueRun, type Run, readAt, secondsUnder } from '../run.ts';
 import { type Fix, logsOf, tasks, whole } from '../wording.ts';
-
-/** A fix aims for less than this chance that even one task is dropped. */
-const ACCEPTED_RISK = 1e-4;
-
-/** A time in which an update of a target makes more of a queue's attempts fail than do at the end of the run. */
-interface Outage extends Span {
-  /** The highest share of attempts that fail in it. */
-  failure: number;
-}
 
 interface Policy {
   config: RetryConfig;
@@ -40,34 +39,13 @@ export function shortestPolicy(queue: QueueRun, at: number): Policy {
   );
 }
 
-const reachedBy = (run: Run, queue: QueueRun): Run['targets'] =>
-  [...reachOf(run, queue, 0).keys()].map((index) => entry(run.targets, index));
-
-export function outagesOf(run: Run, queue: QueueRun): Outage[] {
-  const moments = [...new Set(reachedBy(run, queue).flatMap(({ states }) => states.map(({ at }) => at)))].sort(
-    (a, b) => a - b,
-  );
-  if (moments.length < 2) return [];
-  const usual = oddsOf(run, queue, run.duration).failure;
-  const outages: Outage[] = [];
-  for (const [i, from] of moments.slice(0, -1).entries()) {
-    const { failure } = oddsOf(run, queue, from);
-    if (failure <= usual + 1e-3) continue;
-    const to = entry(moments, i + 1);
-    const last = outages.at(-1);
-    if (last?.to === from) Object.assign(last, { to, failure: Math.max(failure, last.failure) });
-    else outages.push({ from, to, failure });
-  }
-  return outages;
-}
-
 /** Enough attempts to outlive every outage, and then to make running out of them by chance most unlikely. */
 export function retryLonger(run: Run, queue: QueueRun, policy: Policy): Fix | undefined {
   const { failure, poison } = oddsOf(run, queue, run.duration);
   const { totals, droppedBy } = queue.measured;
   const shared =
     queue.sources.some(({ retryConfig }) => retryConfig) && (queue.sources.length > 1 || queue.model.backlog);
-  const refused = reachedBy(run, queue).some(({ measured }) => measured.rejected > 0);
+  const refused = [...everReached(run, queue)].some((index) => entry(run.targets, index).measured.rejected > 0);
   if (
     poison ||
     failure > 0.9 ||
@@ -77,7 +55,7 @@ export function retryLonger(run: Run, queue: QueueRun, policy: Policy): Fix | un
     varies(queue, ({ retryConfig }) => retryConfig)
   )
     return undefined;
-  const spare = failure > 0 ? Math.ceil(Math.log(ACCEPTED_RISK / totals.created) / Math.log(failure)) : 1;
+  const spare = attemptsAgainstChance(failure, totals.created);
   const path = `${policy.path}.retryConfig`;
   const outages = outagesOf(run, queue);
   const outage = (outages.at(-1)?.to ?? 0) - (outages[0]?.from ?? 0);
@@ -86,18 +64,10 @@ export function retryLonger(run: Run, queue: QueueRun, policy: Policy): Fix | un
     const edits = [{ path: `${path}.maxAttempts`, value: spare }];
     return spare > retryOutcome(policy.config).totalAttempts ? { label: `Allow ${spare} attempts`, edits } : undefined;
   }
-  const { config, fewest, most } = retryPolicyForGoal({ outage, giveUpBy: 2 * outage + 60 });
-  const maxAttempts = Math.max(most, fewest + spare);
-  const { minBackoff, maxBackoff, maxDoublings } = config;
-  const value = {
-    maxAttempts,
-    minBackoff: planDuration(minBackoff),
-    maxBackoff: planDuration(maxBackoff),
-    maxDoublings,
-  };
+  const config = policyToOutlive(outage, spare);
   return {
-    label: `Retry for ${formatDuration(retryOutcome({ ...config, maxAttempts }).endsAt)}: ${maxAttempts} attempts, ${formatDuration(minBackoff)} to ${formatDuration(maxBackoff)} apart`,
-    edits: [{ path, value }],
+    label: `Retry for ${formatDuration(retryOutcome(config).endsAt)}: ${describePolicy(config)}`,
+    edits: [{ path, value: writtenPolicy(config) }],
   };
 }
 
@@ -123,7 +93,7 @@ function atRisk(
 
 /** Retries that end before an outage does, in a run where only the assumed throttling spared the tasks. */
 export function outageOutlastsRetries(run: Run, queue: QueueRun): Finding[] {
-  if (!run.constants) return [];
+  if (!run.constants || !Object.keys(queue.measured.failedByStatus).length) return [];
   const risks = outagesOf(run, queue).map((outage) => atRisk(run, queue, outage));
   const worst = highest(risks, ({ lost }) => lost);
   const allowed = run.plan.objectives?.maxDropped ?? DEFAULT_OBJECTIVES.maxDropped;

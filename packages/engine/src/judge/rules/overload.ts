@@ -1,4 +1,7 @@
 import { formatCount, formatDuration, formatMoment, formatNumber, formatRate, formatShare } from '../../base/format.ts';
+import { highest, sumOf } from '../../base/lists.ts';
+import { type Feeder, feedersOf } from '../../model/reach.ts';
+import { routesChange, settingsAt, targetOf, varies } from '../../model/setup.ts';
 import { DEFAULT_OBJECTIVES } from '../../plan/settings.ts';
 import { meanLatency, shareSlowerThan } from '../../policy/latency.ts';
 import { statusName, TOO_MANY_REQUESTS } from '../../policy/status.ts';
@@ -6,7 +9,6 @@ import type { Finding } from '../../result/schema.ts';
 import { targetLimit } from '../ceilings.ts';
 import { fitQuota, fitSlots, widestLimits } from '../limit-edits.ts';
 import { countIn, meanIn, peakIn, type QueueRun, type Run, readAt, type Span, type TargetRun } from '../run.ts';
-import { type Feeder, feedersOf, highest, routesChange, settingsAt, sumOf, targetOf, varies } from '../setup.ts';
 import { confirmFailures, during, type Fix, sentences, whole } from '../wording.ts';
 
 const slotsOf = (feeders: Feeder[]): number =>

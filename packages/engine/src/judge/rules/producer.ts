@@ -1,11 +1,11 @@
 import { seconds } from '../../base/duration.ts';
 import { formatCount, formatDuration, formatNumber } from '../../base/format.ts';
+import { sumOf } from '../../base/lists.ts';
 import { segmentTasks } from '../../model/sources.ts';
 import { ASSUMED } from '../../plan/settings.ts';
 import type { Finding } from '../../result/schema.ts';
 import { createdIn } from '../arrivals.ts';
 import type { QueueRun, Run } from '../run.ts';
-import { sumOf } from '../setup.ts';
 import { confirmCreations, during, sentences, tasksThat, whole } from '../wording.ts';
 
 /** Calls per task from which a producer's retries are a burden on a failing service. */

@@ -1,14 +1,16 @@
 import { formatCount, formatDuration, formatNumber, formatRate } from '../../base/format.ts';
+import { highest, sumOf } from '../../base/lists.ts';
 import { METRICS } from '../../formulas/monitoring.ts';
 import { worstWindow } from '../../formulas/quota.ts';
 import { throughputOf } from '../../formulas/sizing.ts';
 import { SERVICE_QUOTAS } from '../../limits.ts';
+import { feedersOf } from '../../model/reach.ts';
+import type { QueueSetup, Setup, TargetSetup } from '../../model/setup.ts';
 import { statusName, TOO_MANY_REQUESTS } from '../../policy/status.ts';
 import type { Finding } from '../../result/schema.ts';
 import { oddsOf } from '../attempts.ts';
 import { fitQuota, widestLimits } from '../limit-edits.ts';
 import { countIn, type Run, type Span, worstSpan } from '../run.ts';
-import { feedersOf, highest, type QueueSetup, type Setup, sumOf, type TargetSetup } from '../setup.ts';
 import { confirmCreations, confirmFailures, during, sentences, whole, wholeRun } from '../wording.ts';
 
 /** Settings that let one window of a target's rolling quota hold more calls than it allows. */

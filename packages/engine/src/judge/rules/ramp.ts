@@ -1,13 +1,14 @@
 import { formatMoment, formatNumber, formatRate, formatShare } from '../../base/format.ts';
+import { entry, highest } from '../../base/lists.ts';
 import { METRICS } from '../../formulas/monitoring.ts';
+import { feedersOf } from '../../model/reach.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import type { Breach } from '../../record/ramp-monitor.ts';
 import type { FamilyRecording } from '../../record/recording.ts';
 import type { Finding } from '../../result/schema.ts';
 import { causeAt, type QueueRun, type Run, type TargetRun } from '../run.ts';
-import { entry, feedersOf, highest } from '../setup.ts';
 import { confirmCreations, during, sentences, tasks } from '../wording.ts';
-import { culpritOf, paceTraffic } from './pace-traffic.ts';
+import { culpritOf, paceCreations } from './pace-creations.ts';
 import { stepDispatches } from './step-dispatches.ts';
 
 /** All the breaches of one stream of counts, as one. */
@@ -63,6 +64,12 @@ function whyDispatchesSurge(run: Run, queues: QueueRun[], breaches: Breaches): s
   if (resume) return `The backlog is let go by the resume at ${formatMoment(resume.at)}.`;
   const due = queues.flatMap(({ sources }) => sources).find(({ dueAt }) => dueAt > 0 && recent(dueAt));
   if (due) return `A batch falls due all at once at ${formatMoment(due.dueAt)}.`;
+  const delayed = queues.some(
+    ({ model, sources }) =>
+      model.before.created > 0 && sources.some(({ scheduleDelay }) => scheduleDelay > 0 && recent(scheduleDelay)),
+  );
+  if (delayed)
+    return 'The run starts with no task scheduled ahead, so this is no surge if that traffic was already flowing: check it without its scheduleDelay.';
   if (queues.some(({ model }) => model.backlog > 0)) return 'The backlog goes out as fast as the limits let it.';
   const catchesUp =
     run.constants &&
@@ -95,7 +102,7 @@ function queueBreaches(
       message: `${headline(`Creations in ${name}`, creations)} Google warns of slower and failing CreateTask calls, but gives no figures.`,
       confirm: confirmCreations(GROWTH_READING),
       field: culprit ? `traffic[${culprit.traffic}]` : lead.path,
-      fix: culprit && paceTraffic(run, culprit),
+      fix: culprit && paceCreations(run, culprit),
     });
   }
   if (dispatches) {
@@ -185,7 +192,7 @@ export function creationSpike(run: Run, queue: QueueRun): Finding[] {
       arithmetic: `At ${formatRate(worst.ceiling)}, creating ${tasks(worst.rate)} takes ${formatNumber(worst.rate / worst.ceiling)} s.`,
       confirm: confirmCreations('look for response codes other than OK. One-minute samples hide the spike itself.'),
       field: culprit ? `traffic[${culprit.traffic}]` : queue.path,
-      fix: culprit && paceTraffic(run, culprit),
+      fix: culprit && paceCreations(run, culprit),
     },
   ];
 }

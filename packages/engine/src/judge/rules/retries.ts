@@ -1,12 +1,13 @@
 import { formatCount, formatDuration, formatNumber, formatRate, formatShare } from '../../base/format.ts';
+import { entry, firstOfEach } from '../../base/lists.ts';
+import { firstWhere } from '../../base/search.ts';
 import { LOG_CONDITIONS } from '../../formulas/monitoring.ts';
 import { attemptTimes, retryOutcome } from '../../formulas/retry-timeline.ts';
-import { firstWhere } from '../../formulas/search.ts';
+import { type QueueSetup, type Setup, settingsAt, targetOf } from '../../model/setup.ts';
 import { completeRetryConfig, type RetryConfig } from '../../policy/settings.ts';
 import type { Finding } from '../../result/schema.ts';
 import { oddsOf } from '../attempts.ts';
 import { countIn, meanIn, type QueueRun, type Run, type Span, worstSpan } from '../run.ts';
-import { entry, firstOfEach, type QueueSetup, type Setup, settingsAt, targetOf } from '../setup.ts';
 import { confirmFailures, during, logsOf, sentences, whole, wholeRun } from '../wording.ts';
 
 /** Poison tasks are worth a warning once they add this share to the load. */

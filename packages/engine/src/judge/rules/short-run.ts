@@ -1,25 +1,19 @@
 import { seconds } from '../../base/duration.ts';
-import { formatCount, formatMoment, formatRate } from '../../base/format.ts';
+import { formatCount, formatMoment } from '../../base/format.ts';
+import { maxOf, sumOf } from '../../base/lists.ts';
 import { METRICS } from '../../formulas/monitoring.ts';
 import { LIMITS } from '../../limits.ts';
 import type { Source } from '../../model/model.ts';
+import { firstTaskAt } from '../../model/sources.ts';
 import type { PlanTraffic } from '../../plan/schema.ts';
-import { RAMP_RULE, rampCeiling } from '../../policy/ramp-rule.ts';
+import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import type { Finding } from '../../result/schema.ts';
-import { createdIn, firstTaskAt, lastFifth, notYetDue, ongoingRate, rateAt, trafficOf } from '../arrivals.ts';
+import { createdIn, lastFifth, notYetDue, ongoingRate, trafficOf } from '../arrivals.ts';
 import { runPast } from '../longer-run.ts';
+import type { Outlook } from '../outlook.ts';
 import type { QueueRun, Run } from '../run.ts';
-import { sumOf } from '../setup.ts';
 import { confirmCreations, tasks, tasksThat } from '../wording.ts';
-
-/** Something that the plan holds but the run does not reach. */
-interface Unseen {
-  subject: string;
-  /** Completes "The run ends at T+5:00". */
-  what: string;
-  /** The moment that a longer run must pass. */
-  until: number;
-}
+import { type Unseen, unseenBreaches } from './unseen-breaches.ts';
 
 /** When the last task of a batch is created. */
 function batchEnd(batch: Extract<PlanTraffic, { kind: 'batch' }>): number {
@@ -44,8 +38,11 @@ function lastStepAt(traffic: Exclude<PlanTraffic, { kind: 'batch' }>): number {
   // A last point at rate 0 only ends the trace.
   if (traffic.kind === 'trace') return before(traffic.points.flatMap(([at, rate]) => (rate > 0 ? [seconds(at)] : [])));
   if (traffic.kind === 'split') return before(traffic.steps.map(([at]) => seconds(at)));
-  if (traffic.kind !== 'ramp' || !traffic.peakRate || traffic.growth <= 0 || !traffic.startRate) return from;
-  const steps = Math.ceil(Math.log(traffic.peakRate / traffic.startRate) / Math.log(1 + traffic.growth) - 1e-9);
+  if (traffic.kind !== 'ramp' || traffic.growth <= 0 || !traffic.startRate) return from;
+  // With neither a peak nor an end, a ramp is meant to last as long as the run.
+  if (!traffic.peakRate && traffic.until === undefined) return from;
+  const rise = (traffic.peakRate ?? Number.POSITIVE_INFINITY) / traffic.startRate;
+  const steps = Math.ceil(Math.log(rise) / Math.log(1 + traffic.growth) - 1e-9);
   const every = seconds(traffic.every);
   const fitting = traffic.until === undefined ? steps : Math.ceil((seconds(traffic.until) - from) / every) - 1;
   return from + Math.max(0, Math.min(steps, fitting)) * every;
@@ -76,22 +73,6 @@ function unseenTraffic(run: Run, queue: QueueRun, source: Source): Unseen[] {
   return unseen(`while ${tasksThat(scheduled, 'is', 'are')} not yet due in ${queue.name}`, until);
 }
 
-/** The rule is judged on one-minute means, so a step in the run's last minute has not had time to show. */
-function unseenStep(run: Run, queue: QueueRun): Unseen[] {
-  const { duration } = run;
-  const rate = sumOf(queue.sources, (source) => (ongoingRate(run, source) ? rateAt(source, duration - 1e-6) : 0));
-  if (rate <= RAMP_RULE.startRate || queue.written.interleaves || queue.creations.breaches.length) return [];
-  const recent = sumOf(queue.sources, (source) => createdIn(source, { from: duration - 60, to: duration })) / 60;
-  const earlier = [1, 1.5, 2].map((back) => {
-    const at = duration - back * RAMP_RULE.everySeconds - 1e-6;
-    return at < 0 ? queue.model.before.created : sumOf(queue.sources, (source) => rateAt(source, at));
-  });
-  const ceiling = rampCeiling(Math.max(...earlier));
-  if (rate <= ceiling * (1 + RAMP_RULE.tolerance) || recent >= rate) return [];
-  const what = `too soon to show that ${formatRate(rate)} into ${queue.name} is over the ${formatRate(ceiling)} that 500/50/5 allows`;
-  return [{ subject: queue.id, what, until: duration + 60 }];
-}
-
 function unseenEvents({ plan, duration }: Run): Unseen[] {
   const late = (plan.events ?? []).flatMap((event) => {
     const until = 'until' in event && event.until !== undefined ? seconds(event.until) : 0;
@@ -108,23 +89,21 @@ function unseenEvents({ plan, duration }: Run): Unseen[] {
     {
       subject: 'plan',
       what,
-      until: late.reduce((last, each) => Math.max(last, each.last), 0) + RAMP_RULE.everySeconds,
+      until: maxOf(late, ({ last }) => last) + RAMP_RULE.everySeconds,
     },
   ];
 }
 
 /** Parts of the plan that the run does not reach, so that their harm cannot have shown. */
-export function runTooShort(run: Run): Finding[] {
+export function runTooShort(run: Run, outlooks: Outlook[]): Finding[] {
   const { duration } = run;
   const latest = (all: Unseen[]): Unseen[] => all.sort((a, b) => b.until - a.until).slice(0, 1);
   const unseen = [
-    ...run.queues.flatMap((queue) => [
-      ...latest(queue.sources.flatMap((source) => unseenTraffic(run, queue, source))),
-      ...unseenStep(run, queue),
-    ]),
+    ...run.queues.flatMap((queue) => latest(queue.sources.flatMap((source) => unseenTraffic(run, queue, source)))),
+    ...unseenBreaches(run, outlooks),
     ...unseenEvents(run),
   ];
-  const until = unseen.reduce((last, each) => Math.max(last, each.until), 0);
+  const until = maxOf(unseen, (each) => each.until);
   const fix = unseen.length ? runPast(run, until) : undefined;
   return unseen.map(({ subject, what, until: needed }) => ({
     rule: 'run-too-short',

@@ -1,9 +1,13 @@
 import { planDuration } from '../../base/duration.ts';
 import { formatCount, formatRate } from '../../base/format.ts';
+import { maxOf, sumOf } from '../../base/lists.ts';
 import { coldRampTime } from '../../formulas/drain.ts';
 import { typeableBelow } from '../../formulas/rounding.ts';
 import { LIMITS } from '../../limits.ts';
+import { type Feeder, reachOf } from '../../model/reach.ts';
 import { governorConstants } from '../../model/resolve.ts';
+import { routesChange, varies } from '../../model/setup.ts';
+import { firstDueAt } from '../../model/sources.ts';
 import type { PlanEdit } from '../../plan/edit.ts';
 import type { PlanEvent } from '../../plan/schema.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
@@ -11,8 +15,7 @@ import { derivedBurst } from '../../policy/settings.ts';
 import type { Breach } from '../../record/ramp-monitor.ts';
 import { trafficOf } from '../arrivals.ts';
 import { limitEdits } from '../limit-edits.ts';
-import { peakIn, type QueueRun, type Run, secondsUnder } from '../run.ts';
-import { type Feeder, routesChange, sumOf, varies } from '../setup.ts';
+import { peakIn, type QueueRun, type Run } from '../run.ts';
 import type { Fix } from '../wording.ts';
 
 const MINUTE = 60;
@@ -72,6 +75,38 @@ function rateUpdate(queue: QueueRun, at: number, rate: number): PlanEdit {
   };
 }
 
+/**
+ * The first step counts from when it is reached, which is latest under the slow profile. There even a warm queue has
+ * only a little headroom over what it has been sending.
+ */
+function reachedBy(run: Run, queue: QueueRun, opening: number, from: number): number {
+  const slowest = run.constants && governorConstants(run.plan, 'slow');
+  const standing = queue.changes.some(({ kind }) => kind === 'resume')
+    ? 0
+    : queue.model.before.dispatched / queue.count;
+  const ready = Math.min(opening, standing * (slowest?.spikeHeadroom ?? 1));
+  return Math.ceil((from + coldRampTime(slowest, opening) - coldRampTime(slowest, ready)) / MINUTE) * MINUTE;
+}
+
+const laterSteps = (queue: QueueRun, rates: number[], reachedAt: number): PlanEdit[] =>
+  rates.map((rate, i) => rateUpdate(queue, reachedAt + (i + 1) * RAMP_RULE.everySeconds, rate));
+
+/** Steps for a queue whose one source is being paced. Without them it would start late, then catch up too fast. */
+export function stepAfterPacing(run: Run, queue: QueueRun): PlanEdit[] {
+  const [source, ...others] = queue.sources;
+  if (!run.constants || !source || others.length || queue.changes.length || queue.model.backlog) return [];
+  if (queue.model.before.dispatched > 0 || queue.model.start === 'paused' || trafficOf(run, source).kind === 'bursts')
+    return [];
+  const calls = maxOf([...reachOf(run, queue, 0).values()], (each) => each);
+  const opening = typeableBelow(firstStep(run, [{ queue, calls }], 0, RAMP_RULE.startRate).rate / calls / queue.count);
+  const later = opening > 0 ? stairs(opening, queue.initial.rateLimits.maxDispatchesPerSecond).slice(1) : [];
+  if (!later.length || later.length + (run.plan.events?.length ?? 0) > LIMITS.events) return [];
+  return [
+    ...limitEdits(run, queue, 'maxDispatchesPerSecond', () => opening),
+    ...laterSteps(queue, later, reachedBy(run, queue, opening, firstDueAt(source))),
+  ];
+}
+
 /** Holds queues at what the rule allows when they surge, then raises their limits by 50% every five minutes. */
 export function stepDispatches(run: Run, feeders: Feeder<QueueRun>[], first: Breach): Fix | undefined {
   const surge = { from: Math.max(0, Math.floor(first.from / MINUTE - 1) * MINUTE), to: first.to };
@@ -87,20 +122,12 @@ export function stepDispatches(run: Run, feeders: Feeder<QueueRun>[], first: Bre
       return { queue, opening, later: stairs(opening, queue.initial.rateLimits.maxDispatchesPerSecond).slice(1) };
     })
     .filter(({ later }) => later.length);
-  // The first step counts from when it is reached, which a cold queue does latest under the slow profile.
-  const slowest = run.constants && governorConstants(run.plan, 'slow');
-  const warmUps = schedules.map(({ queue, opening }) =>
-    secondsUnder(queue.measured, 'cold-ramp') > 0 ? coldRampTime(slowest, opening) : 0,
-  );
-  const reachedAt = Math.ceil((first.from + Math.max(0, ...warmUps)) / MINUTE) * MINUTE;
+  const reachedAt = maxOf(schedules, ({ queue, opening }) => reachedBy(run, queue, opening, first.from));
   const edits = schedules.flatMap(({ queue, opening, later }) => [
     ...(fromStart
       ? limitEdits(run, queue, 'maxDispatchesPerSecond', () => opening)
       : [rateUpdate(queue, surge.from, opening)]),
-    ...later.flatMap((step, i) => {
-      const at = reachedAt + (i + 1) * RAMP_RULE.everySeconds;
-      return at < run.duration ? [rateUpdate(queue, at, step)] : [];
-    }),
+    ...laterSteps(queue, later, reachedAt),
   ]);
   const [lead] = schedules;
   if (!lead || edits.length + (run.plan.events?.length ?? 0) > LIMITS.events) return undefined;

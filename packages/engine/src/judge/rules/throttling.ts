@@ -1,14 +1,16 @@
 import { planDuration } from '../../base/duration.ts';
 import { formatCount, formatDuration, formatMoment, formatNumber, formatRate, formatShare } from '../../base/format.ts';
+import { entry, highest, sumOf } from '../../base/lists.ts';
 import { coldRampTime } from '../../formulas/drain.ts';
 import { METRICS } from '../../formulas/monitoring.ts';
 import { typeableAbove } from '../../formulas/rounding.ts';
+import { reachOf } from '../../model/reach.ts';
 import { governorConstants } from '../../model/resolve.ts';
+import { targetOf } from '../../model/setup.ts';
 import type { PlanTraffic } from '../../plan/schema.ts';
 import { Signal, signalOf } from '../../policy/status.ts';
 import type { Finding } from '../../result/schema.ts';
 import { pointsIn, type QueueRun, type Run, secondsUnder } from '../run.ts';
-import { entry, highest, reachOf, sumOf, targetOf } from '../setup.ts';
 import { confirmFailures, during, sentences } from '../wording.ts';
 
 /** Throttling that holds a queue back for less than this is not worth a warning. */

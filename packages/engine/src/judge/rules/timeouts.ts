@@ -1,14 +1,16 @@
 import { planDuration } from '../../base/duration.ts';
 import { formatCount, formatDuration, formatShare } from '../../base/format.ts';
-import { firstWhere } from '../../formulas/search.ts';
+import { entry, sumOf } from '../../base/lists.ts';
+import { firstWhere } from '../../base/search.ts';
 import { SERVICE_LIMITS } from '../../limits.ts';
+import { feedersOf } from '../../model/reach.ts';
+import { type QueueSetup, type Setup, settingsAt, targetOf } from '../../model/setup.ts';
 import type { PlanEdit } from '../../plan/edit.ts';
 import { meanLatency, shareSlowerThan } from '../../policy/latency.ts';
 import { TIMED_OUT } from '../../policy/status.ts';
 import type { Finding } from '../../result/schema.ts';
 import { oddsOf } from '../attempts.ts';
 import type { Run, Span, TargetRun } from '../run.ts';
-import { entry, feedersOf, type QueueSetup, type Setup, settingsAt, sumOf, targetOf } from '../setup.ts';
 import { confirmFailures, during, type Fix, sentences, tasks, whole, wholeRun } from '../wording.ts';
 
 /** Timeouts are worth a warning from this share of attempts, and repeated work from this share of requests. */

@@ -1,11 +1,11 @@
 import { formatDuration, formatMoment, formatNumber, formatRate } from '../../base/format.ts';
 import { DEPTH_METRIC_CAP, METRICS } from '../../formulas/monitoring.ts';
+import { settingsAt, targetOf } from '../../model/setup.ts';
 import type { Finding } from '../../result/schema.ts';
 import { notYetDue, ongoingRate, trafficOf } from '../arrivals.ts';
 import { runPast } from '../longer-run.ts';
 import { type Outlook, projectDrain } from '../outlook.ts';
 import { type Run, readAt } from '../run.ts';
-import { settingsAt, targetOf } from '../setup.ts';
 import { type Confirm, roughly, sentences, tasks, tasksThat, whole } from '../wording.ts';
 import { adviseCapacity, targetStruggles } from './more-capacity.ts';
 

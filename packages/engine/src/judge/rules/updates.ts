@@ -1,12 +1,13 @@
 import { planDuration } from '../../base/duration.ts';
 import { formatDuration, formatMoment, formatRate } from '../../base/format.ts';
+import { entry, firstOfEach } from '../../base/lists.ts';
 import { LOG_CONDITIONS, METRICS } from '../../formulas/monitoring.ts';
 import { SERVICE_LIMITS } from '../../limits.ts';
 import type { QueueChange } from '../../model/model.ts';
+import type { QueueSetup, Setup } from '../../model/setup.ts';
 import type { PlanEvent, PlanQueueSettings } from '../../plan/schema.ts';
 import { derivedBurst } from '../../policy/settings.ts';
 import type { Finding } from '../../result/schema.ts';
-import { entry, firstOfEach, type QueueSetup, type Setup } from '../setup.ts';
 import { confirmCreations, type Fix, logsOf, wholeRun } from '../wording.ts';
 
 type Update = Extract<PlanEvent, { kind: 'updateQueue' }>;

@@ -1,5 +1,7 @@
-import type { Model, QueueChange, QueueModel, QueueSettings, Source, TargetSettings } from '../model/model.ts';
+import { entry, kept } from '../base/lists.ts';
+import { firstWhere } from '../base/search.ts';
 import type { Plan, PlanQueue, PlanTarget } from '../plan/schema.ts';
+import type { Model, QueueChange, QueueModel, QueueSettings, Source, TargetSettings } from './model.ts';
 
 /** Settings from one moment on. `event` indexes the plan's events, and is absent for those at the start. */
 export interface State<Settings> {
@@ -32,7 +34,7 @@ export interface TargetSetup extends Subject<TargetSettings> {
   written: PlanTarget;
 }
 
-/** A model arranged by queue and by target. It is all that findings need before anything has run. */
+/** A model arranged by queue and by target. It is all that can be known before anything has run. */
 export interface Setup<Queue extends QueueSetup = QueueSetup, Target extends TargetSetup = TargetSetup> {
   model: Model;
   plan: Plan;
@@ -40,36 +42,11 @@ export interface Setup<Queue extends QueueSetup = QueueSetup, Target extends Tar
   targets: Target[];
 }
 
-/** The entry at an index that the model guarantees. */
-export function entry<Item>(items: readonly Item[], index: number): Item {
-  const item = items[index];
-  if (item === undefined) throw new RangeError(`No entry ${index} among ${items.length}.`);
-  return item;
-}
-
-export const sumOf = <Item>(items: readonly Item[], value: (item: Item) => number): number =>
-  items.reduce((sum, item) => sum + value(item), 0);
-
-/** The first of the items with the highest score. */
-export function highest<Item>(items: readonly Item[], score: (item: Item) => number): Item | undefined {
-  let best: { item: Item; score: number } | undefined;
-  for (const item of items) {
-    const own = score(item);
-    if (!best || own > best.score) best = { item, score: own };
-  }
-  return best?.item;
-}
-
-export function firstOfEach<Item>(items: readonly Item[], key: (item: Item) => unknown): Item[] {
-  const seen = new Set<unknown>();
-  return items.filter((item) => !seen.has(key(item)) && seen.add(key(item)));
-}
-
 function subject<Settings>(list: string, index: number, id: string, settings: Settings): Subject<Settings> {
   return { index, id, name: `"${id}"`, path: `${list}[${index}]`, initial: settings, states: [{ at: 0, settings }] };
 }
 
-export function setupOf(model: Model): Setup {
+function arrange(model: Model): Setup {
   const { plan } = model;
   const queues = model.queues.map(
     (queue, i): QueueSetup => ({
@@ -96,9 +73,17 @@ export function setupOf(model: Model): Setup {
   return { model, plan, queues, targets };
 }
 
+const setups = new WeakMap<Model, Setup>();
+
+export const setupOf = (model: Model): Setup => kept(setups, model, () => arrange(model));
+
 /** In a group whose parts differ, this is the part that was updated last. */
 export const settingsAt = <Settings>({ states, initial }: Subject<Settings>, at: number): Settings =>
-  states.findLast((state) => state.at <= at)?.settings ?? initial;
+  states.length === 1 ? initial : (states[countUpTo(states, at) - 1]?.settings ?? initial);
+
+/** How many of some moments, in time order, have come by `at`. */
+export const countUpTo = (moments: readonly { at: number }[], at: number): number =>
+  firstWhere((n) => n > moments.length || entry(moments, n - 1).at > at) - 1;
 
 /** True when updates change a part of a queue's or target's settings during the run. */
 export function varies<Settings>(
@@ -119,38 +104,3 @@ export const targetOf = <Target extends TargetSetup>(
   queue: QueueSetup,
   at: number,
 ): Target => entry(targets, settingsAt(queue, at).target);
-
-/** The requests that one attempt of a queue causes, by target: one to its own, and whatever that one calls. */
-export function reachOf(setup: Setup, queue: QueueSetup, at: number): Map<number, number> {
-  const known = new Map<number, Map<number, number>>();
-  const from = (index: number): Map<number, number> => {
-    const found = known.get(index);
-    if (found) return found;
-    const reach = new Map([[index, 1]]);
-    for (const { target, perRequest } of settingsAt(entry(setup.targets, index), at).calls) {
-      if (perRequest === 0) continue;
-      for (const [callee, calls] of from(target)) reach.set(callee, (reach.get(callee) ?? 0) + perRequest * calls);
-    }
-    known.set(index, reach);
-    return reach;
-  };
-  return from(settingsAt(queue, at).target);
-}
-
-export interface Feeder<Queue extends QueueSetup = QueueSetup> {
-  queue: Queue;
-  /** Requests to the target per attempt. */
-  calls: number;
-}
-
-/** The queues whose attempts reach a target, directly or through calls. */
-export function feedersOf<Queue extends QueueSetup>(
-  setup: Setup<Queue>,
-  target: TargetSetup,
-  at: number,
-): Feeder<Queue>[] {
-  return setup.queues.flatMap((queue) => {
-    const calls = reachOf(setup, queue, at).get(target.index);
-    return calls ? [{ queue, calls }] : [];
-  });
-}

@@ -1,6 +1,6 @@
-import { firstWhere } from '../formulas/search.ts';
-import type { RateSegment } from '../model/model.ts';
-import { segmentTasks } from '../model/sources.ts';
+import { firstWhere } from '../../base/search.ts';
+import type { RateSegment } from '../../model/model.ts';
+import { segmentTasks } from '../../model/sources.ts';
 
 /** A rate over time, built in time order, that answers for any span in logarithmic time. */
 export class Curve {
