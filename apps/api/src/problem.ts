@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { checkShape, describeProblem, formatNumber, InputError, problemSchema } from '@rampwise/engine';
+import { isRecord } from '@rampwise/engine/dispatch';
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
@@ -28,6 +29,7 @@ export const inputProblem = ({ problems }: InputError): ProblemDetails =>
 
 /** Throws an InputError that names each bad field. */
 export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
+  if (!isRecord(value)) throw new InputError('The body must be a JSON object. /api/v1/openapi.json has its fields.');
   const { data, problems } = checkShape(schema, value);
   if (data === undefined) throw new InputError(problems);
   return data;

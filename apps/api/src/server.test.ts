@@ -54,7 +54,7 @@ describe('with one worker and room for one more job', () => {
       for (const body of ['null', '[]', '7'])
         expect(await (await post(server, path, body)).json()).toMatchObject({
           status: 422,
-          detail: expect.stringMatching(/^Expected a block of fields/),
+          detail: expect.stringMatching(/must be a JSON object/),
         });
     },
   );

@@ -69,6 +69,7 @@ export function fieldError([problem]: Problem[]): ApiError {
 }
 
 export function read<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
+  if (!isRecord(value)) throw invalid('Invalid JSON payload received. The body must be a JSON object.');
   const { data, problems } = checkShape(schema, value);
   if (data === undefined) throw fieldError(problems);
   return data;

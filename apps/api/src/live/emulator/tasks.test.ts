@@ -281,6 +281,6 @@ test.each([[[]], [5], ['text']])('the body %j is no message', async (body) => {
   for (const { error } of [await call('POST', `${QUEUE}/tasks`, body), await call('PATCH', QUEUE, body)])
     expect(error).toMatchObject({
       status: 'INVALID_ARGUMENT',
-      message: expect.stringMatching(/^The request: Expected/),
+      message: expect.stringMatching(/must be a JSON object/),
     });
 });
