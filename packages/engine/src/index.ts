@@ -63,3 +63,4 @@ export {
   type TargetResult,
   type Verdict,
 } from './result/schema.ts';
+export { VERDICT_WORDS } from './result/verdict.ts';
