@@ -5,8 +5,8 @@ import { blindTrial, EVIDENCE, type Trial } from '../packages/engine/src/diagnos
 import { mainCause } from '../packages/engine/src/diagnose/testing/observe.ts';
 import { median } from './section.ts';
 
-/** The rules were tuned on seeds below 1,000. */
-const [firstSeed = 10_000, count = 240] = process.argv.slice(2).map(Number);
+/** The rules were tuned on seeds below 11,000. */
+const [firstSeed = 20_000, count = 240] = process.argv.slice(2).map(Number);
 
 interface Answer {
   truth: Cause;
@@ -52,10 +52,11 @@ const trials: Trial[] = [];
 for (let seed = firstSeed; seed < firstSeed + count; seed++) trials.push(await blindTrial(seed));
 
 console.log(`Simulated incidents, seeds ${firstSeed} to ${firstSeed + count - 1}.`);
-heading('Given', 'Incidents', 'Right', 'Wrong', 'Unknown', 'Wrong and called certain');
+heading('Given', 'Incidents', 'Right', 'Wrong', 'Unknown', 'Called certain', 'Wrong and called certain');
 for (const [kind, name] of EVIDENCE.entries()) {
   const answers = headlines(trials, kind);
-  row([name, ...score(answers), answers.filter(({ truth, cause, certain }) => certain && truth !== cause).length]);
+  const sure = answers.filter(({ certain }) => certain);
+  row([name, ...score(answers), sure.length, sure.filter(({ truth, cause }) => truth !== cause).length]);
 }
 
 heading('True cause, given metrics and logs', 'Incidents', 'Right', 'Wrong', 'Unknown');

@@ -42,7 +42,7 @@ async function loadConfig(path: string, name: string | undefined): Promise<Queue
   noteProblems(
     importWarnings({ ...imported, notes: imported.notes.filter(({ kind, file }) => file || kind !== 'assumed') }),
   );
-  return pickQueue(imported.plan, name);
+  return pickQueue(imported, name);
 }
 
 async function loadTelemetry(paths: string[], options: ReadOptions): Promise<Telemetry> {

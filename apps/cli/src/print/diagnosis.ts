@@ -87,7 +87,7 @@ function fixText({ fix, drain }: Diagnosis): (string | undefined)[] {
 }
 
 export function diagnosisText(diagnosis: Diagnosis): string {
-  const { cause, summary, evidence, checks, confirm, alerts, fetch, incident, replay } = diagnosis;
+  const { cause, summary, doubts, evidence, checks, confirm, alerts, fetch, incident, replay } = diagnosis;
   const others = checks
     .filter((check) => check.cause !== cause)
     .map((check) => [
@@ -97,6 +97,7 @@ export function diagnosisText(diagnosis: Diagnosis): string {
     ]);
   return [
     `${CAUSE_NAMES[cause].toUpperCase()}  ${summary}`,
+    ...section('Why this is not certain', ...doubts),
     ...section(diagnosis.fix ? 'Fix' : 'Backlog', ...fixText(diagnosis)),
     ...section(
       'Evidence',
@@ -106,7 +107,7 @@ export function diagnosisText(diagnosis: Diagnosis): string {
       ),
     ),
     ...section(cause === 'unknown' ? 'Causes' : 'Other causes', table(['Cause', 'Verdict', 'Why'], others)),
-    ...section('Fetch these, and pass the files with --data', stepsText(fetch)),
+    ...section('What to fetch; pass the files that these write with --data', stepsText(fetch)),
     ...section('Over time', incident && incidentText(incident)),
     ...section('The model against this data', replay && replayText(replay)),
     ...section('Confirm it in the log', stepsText(confirm.commands), confirm.reading),

@@ -23,6 +23,9 @@ const cuts = (constants: GovernorConstants, { overload, serverError }: Failures,
 export const slowsQueue = (failures: Failures | undefined, factor = 1): boolean =>
   failures !== undefined && Object.values(PROFILES).some((constants) => cuts(constants, failures, factor));
 
+export const typicallySlowsQueue = (failures: Failures | undefined): boolean =>
+  failures !== undefined && cuts(PROFILES.typical, failures);
+
 /** A minute's mean hides a bad interval, whose share of failures may be this many times higher. */
 export const INTERVALS_A_MINUTE = MINUTE / PROFILES.typical.interval;
 
@@ -31,6 +34,12 @@ export function longestRamp({ limits }: Subject, latency = 0): number {
   const slowest = coldRampTime(PROFILES.slow, limits.maxDispatchesPerSecond) + 2 * MINUTE;
   return Math.max(THRESHOLDS.rampSeconds, slowest) + 3 * latency;
 }
+
+export const rateUsed = ({ limits }: Subject, { dispatchRate = 0 }: Reading): number =>
+  dispatchRate / limits.maxDispatchesPerSecond;
+
+export const slotsUsed = ({ limits }: Subject, { dispatchRate = 0, latency = 0 }: Reading): number =>
+  inFlightAt(dispatchRate, latency) / limits.maxConcurrentDispatches;
 
 export function describeFailures({ share, status }: Failures): string {
   const http = status?.http ? `HTTP ${status.http}` : undefined;
@@ -64,18 +73,20 @@ export function checkDemand({ limits }: Subject, reading: Reading): Finding {
       return undecided(`The queue holds ${held}, which could all be running if the handler is slow.`);
     return ruledOut(`The queue holds ${held}, more than can be running.`);
   }
-  if (createRate !== undefined && dispatchRate !== undefined && createRate > 1.1 * dispatchRate)
+  if (createRate !== undefined && dispatchRate !== undefined && createRate > THRESHOLDS.outpaced * dispatchRate)
     return ruledOut(`Tasks arrive at ${formatRate(createRate)} and leave at ${formatRate(dispatchRate)}.`);
   return undecided('Neither the depth nor the delay is known, so it is not clear that any task is waiting.');
 }
 
-function rateLimit({ limits }: Subject, { dispatchRate, rateNoise = 0 }: Reading): Finding {
+function rateLimit({ limits }: Subject, { dispatchRate, failures, rateNoise = 0 }: Reading): Finding {
   if (dispatchRate === undefined) return NO_RATE;
   const limit = limits.maxDispatchesPerSecond;
   const used = dispatchRate / limit;
   const arithmetic = `${formatRate(dispatchRate)} is ${formatShare(used)} of the limit of ${formatRate(limit)}`;
   if (used < THRESHOLDS.atRateLimit - 2 * rateNoise) return ruledOut(`${arithmetic}.`);
   if (rateNoise > THRESHOLDS.noise) return undecided(`${arithmetic}, but that rests on very few log entries.`);
+  if (used < THRESHOLDS.atRateLimit && slowsQueue(failures))
+    return undecided(`${arithmetic}, which sampling could explain, and so could the errors.`);
   if (dispatchRate > limit * (THRESHOLDS.pastLimit + 2 * rateNoise) + limits.maxBurstSize / MINUTE)
     return undecided(
       `${arithmetic}, which cannot be: the configuration is out of date, or the rate is not per second.`,
@@ -169,7 +180,7 @@ export function weigh(subject: Subject, reading: Reading): Weighing {
   const slots: Check = { cause: 'concurrency', ...concurrency(subject, reading) };
   // Full slots are measured, where the share of errors that slows a queue is a guess. Unknown errors get no such doubt.
   const { failures } = reading;
-  const errorsLead = failures && slowsQueue(failures) && (!failures.status || cuts(PROFILES.typical, failures));
+  const errorsLead = failures && slowsQueue(failures) && (!failures.status || typicallySlowsQueue(failures));
   const checks: Check[] = [
     { cause: 'paused', ...paused(subject, reading) },
     { cause: 'demand', ...checkDemand(subject, reading) },
@@ -179,7 +190,11 @@ export function weigh(subject: Subject, reading: Reading): Weighing {
   ];
   const named = checks.find(({ status }) => status === 'fits');
   if (!named) return { cause: 'unknown', checks };
-  const excluded = EXCLUDES[named.cause];
+  // A queue just short of a limit may be passing through on a ramp, so that limit excludes nothing.
+  const justShort =
+    (named.cause === 'rate-limit' && rateUsed(subject, reading) < 1 - THRESHOLDS.sureRate) ||
+    (named.cause === 'concurrency' && slotsUsed(subject, reading) < 1 - THRESHOLDS.sureSlots);
+  const excluded = justShort ? undefined : EXCLUDES[named.cause];
   const others = checks
     .filter((check) => check !== named)
     .map((check) =>

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { split } from 'shlex';
 import { describe, expect, test } from 'vitest';
+import { importing } from '../import/testing/importing.ts';
 import { parsePlan } from '../plan/parse.ts';
 import { diagnose } from './diagnose.ts';
 import { pickQueue } from './pick-queue.ts';
@@ -86,6 +87,58 @@ test.each([
   expect(ask(rate, 1000, observed).cause).toBe(cause);
 });
 
+test.each([
+  ['rate-limit', 32, 1000, SLOW, /93\.8% of the rate limit/],
+  ['rate-limit', 22, 1000, SLOW, /136% of the rate limit, so one of them is off/],
+  ['rate-limit', 30, 1000, { ...SLOW, errorShare: 0.5, errorStatus: 429 }, /may swing/],
+  ['concurrency', 500, 100, { ...STUCK, dispatchRate: 44 }, /88% of the concurrency limit/],
+  ['concurrency', 500, 100, { ...STUCK, latency: 2.8 }, /140% of the concurrency limit/],
+  ['congestion', 500, 1000, { ...SLOW, errorShare: 0.4 }, /status of these is not known/],
+  ['congestion', 500, 1000, { ...SLOW, errorShare: 0.03, errorStatus: 429 }, /most sensitive profile/],
+  ['cold-ramp', 500, 1000, { ...SLOW, dispatchRate: 0.5, activeFor: '9m' }, /age alone/],
+  ['demand', 500, 1000, { ...SLOW, createRate: 300, depth: 12 }, /arrive at 300\/s and leave at 30\/s/],
+  ['demand', 500, 1000, { ...SLOW, dispatchRate: 0, depth: 8 }, /Nothing is dispatched/],
+  ['demand', 500, 100, { ...SLOW, dispatchRate: 0.2, latency: 500, depth: 150 }, /at one of its limits/],
+])('%s is only probable at %d/s and %d slots with %j', (cause, rate, slots, observed, why) => {
+  const found = ask(rate, slots, observed);
+  expect([found.cause, found.certain]).toEqual([cause, false]);
+  expect(found.doubts.join()).toMatch(why);
+  expect(found.fetch[0].command).toContain('readMask=stats');
+});
+
+test('slots that are nearly full do not rule out a ramp', () => {
+  const { checks } = ask(500, 100, { ...STUCK, dispatchRate: 44 });
+  expect(checks.find(({ cause }) => cause === 'cold-ramp').status).toBe('undecided');
+});
+
+test('a paused queue that dispatches is a contradiction', () => {
+  const { certain, doubts } = ask(500, 100, STUCK, { queue: { start: 'paused' } });
+  expect([certain, doubts]).toEqual([false, [expect.stringContaining('does not dispatch 50/s')]]);
+});
+
+test('a status of 429 with no share is not ignored', () => {
+  expect(() => ask(500, 100, { ...STUCK, errorShare: undefined, errorStatus: 429 })).toThrow(/give the share/);
+});
+
+test('a limit that the configuration leaves open makes nothing certain', async () => {
+  const script = 'gcloud tasks queues create orders --max-concurrent-dispatches=100 --max-dispatches-per-second=$RATE';
+  const certainWith = async (values) =>
+    diagnose({ ...pickQueue(await importing(script, { values })), observed: STUCK }).certain;
+  expect([await certainWith({}), await certainWith({ RATE: '500' })]).toEqual([false, true]);
+});
+
+test('a name that two locations share needs its location', () => {
+  const group = (location) => ({ id: location, location, names: { prefix: 'mail' }, target: 't' });
+  const plan = parsePlan({
+    version: 1,
+    duration: 60,
+    queues: ['us-east1', 'us-west1'].map(group),
+    targets: [{ id: 't' }],
+  });
+  expect(() => pickQueue({ plan }, 'mail0000')).toThrow('us-east1/mail0000, us-west1/mail0000');
+  expect(pickQueue({ plan }, 'us-west1/mail0000')).toMatchObject({ queue: { id: 'mail0000' }, location: 'us-west1' });
+});
+
 test('429 does not slow an App Engine queue', () => {
   const refused = { ...SLOW, errorShare: 0.4, errorStatus: 429 };
   expect(ask(500, 1000, refused).cause).toBe('congestion');
@@ -129,26 +182,28 @@ test('one queue of a group is picked by its real name', () => {
     queues: [{ id: 'q', count: 3, target: 't' }],
     targets: [{ id: 't' }],
   });
-  expect(pickQueue(plan, 'q0002').queue).toEqual({ id: 'q0002', target: 't' });
-  expect(() => pickQueue(plan)).toThrow(/3 queues.*q0000/);
-  expect(() => pickQueue(plan, 'q0003')).toThrow(/no queue "q0003"/);
+  expect(pickQueue({ plan }, 'q0002').queue).toEqual({ id: 'q0002', target: 't' });
+  expect(() => pickQueue({ plan })).toThrow(/3 queues.*q0000/);
+  expect(() => pickQueue({ plan }, 'q0003')).toThrow(/no queue "q0003"/);
 });
 
 const anyCase = fc.tuple(
   fc.constantFrom(0.5, 20, 500),
   fc.constantFrom(1, 10, 100, 5000),
-  fc.record(
-    {
-      dispatchRate: fc.constantFrom(0, 0.5, 5, 20, 50, 500),
-      createRate: fc.constantFrom(0, 1, 120, 3000),
-      latency: fc.constantFrom(0.02, 0.2, 2, 900),
-      depth: fc.constantFrom(0, 40, 1e4, 1e6),
-      errorShare: fc.constantFrom(0, 0.005, 0.05, 0.4, 1),
-      errorStatus: fc.constantFrom(404, 429, 500, 503),
-      activeFor: fc.constantFrom(0, 60, 1e4),
-    },
-    { requiredKeys: [] },
-  ),
+  fc
+    .record(
+      {
+        dispatchRate: fc.constantFrom(0, 0.5, 5, 20, 50, 500),
+        createRate: fc.constantFrom(0, 1, 120, 3000),
+        latency: fc.constantFrom(0.02, 0.2, 2, 900),
+        depth: fc.constantFrom(0, 40, 1e4, 1e6),
+        errorShare: fc.constantFrom(0, 0.005, 0.05, 0.4, 1),
+        errorStatus: fc.constantFrom(404, 429, 500, 503),
+        activeFor: fc.constantFrom(0, 60, 1e4),
+      },
+      { requiredKeys: [] },
+    )
+    .filter(({ errorShare, errorStatus }) => errorShare !== undefined || !errorStatus),
   fc.record({ targetLimit: fc.constantFrom(1, 50, 9000) }, { requiredKeys: [] }),
 );
 

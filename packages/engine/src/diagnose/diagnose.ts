@@ -3,6 +3,7 @@ import { optionalSeconds } from '../plan/settings.ts';
 import { alertsFor } from './alerts.ts';
 import { CAUSE_NAMES } from './cause-names.ts';
 import { type Weighing, weigh } from './checks.ts';
+import { doubtsOfHistory, doubtsOfReading } from './doubts.ts';
 import { evidenceOf, lacksSuccesses, telemetryNotes } from './evidence.ts';
 import { confirmation, fetchSteps } from './follow-up.ts';
 import { ceilingOf, focusOf, historyOf, type Moment, spansOf } from './history.ts';
@@ -11,7 +12,7 @@ import { planFromReading } from './observed-plan.ts';
 import { type Reading, type Subject, subjectOf, withTyped } from './reading.ts';
 import { remedyFor } from './remedy.ts';
 import { replayOf } from './replay.ts';
-import type { DiagnoseRequest, Diagnosis, Incident } from './schema.ts';
+import type { DiagnosedCause, DiagnoseRequest, Diagnosis, Incident } from './schema.ts';
 import { formatUtc, MINUTE, mean } from './telemetry.ts';
 import type { Telemetry } from './telemetry-schema.ts';
 import { DEFAULT_DRAIN_SECONDS } from './thresholds.ts';
@@ -95,18 +96,39 @@ function summaryOf({ cause, checks }: Weighing, { name }: Subject, certain: bool
   return `${name} ${verb} ${state}${when}. ${checks[0]?.reason}${open.length ? ` Not ruled out: ${openNames}.` : ''}`;
 }
 
+function doubtsOf(
+  { telemetry, at, observed, limitsAssumed }: DiagnoseRequest,
+  cause: DiagnosedCause,
+  subject: Subject,
+  reading: Reading,
+  past: Past | undefined,
+): string[] {
+  const oneMoment = at !== undefined || observed?.dispatchRate !== undefined;
+  return [
+    ...(limitsAssumed ? ['The configuration leaves a limit open, so its default stands in, in the undo as well.'] : []),
+    ...(telemetry?.pagesMissing || (telemetry && lacksSuccesses(telemetry)) ? ['The export looks incomplete.'] : []),
+    ...doubtsOfReading(cause, subject, reading),
+    ...(past ? doubtsOfHistory(cause, past.moments, { index: past.focus, over: past.over }, oneMoment) : []),
+  ];
+}
+
 /** Names what holds a queue back, from its configuration and typed numbers, telemetry or both. */
 export function diagnose(request: DiagnoseRequest, onProgress?: (done: number) => void): Diagnosis {
   const { observed = {}, telemetry, targetLimit } = request;
   const subject = subjectOf(request);
   const past = telemetry && pastOf(request, telemetry, subject);
   const reading = withTyped(past?.reading ?? {}, observed, subject.platform);
-  const weighing = weigh(past?.over ? { ...subject, paused: false } : subject, reading);
+  if (observed.errorStatus !== undefined && !reading.failures)
+    throw new InputError({
+      path: 'observed.errorShare',
+      message: `Attempts fail with ${observed.errorStatus}, so give the share that fails too. A rough one will do.`,
+    });
+  const then = past?.over ? { ...subject, paused: false } : subject;
+  const weighing = weigh(then, reading);
   const { cause, checks } = weighing;
-  const incomplete = telemetry && (telemetry.pagesMissing || lacksSuccesses(telemetry));
-  // A pause that is only inferred from a stall could also be a fault of the service.
-  const doubted = incomplete || (cause === 'paused' && !subject.paused);
-  const certain = cause !== 'unknown' && !doubted && checks.slice(1).every(({ status }) => status === 'ruled-out');
+  const doubts = cause === 'unknown' ? [] : doubtsOf(request, cause, then, reading, past);
+  const certain =
+    cause !== 'unknown' && !doubts.length && checks.slice(1).every(({ status }) => status === 'ruled-out');
   const at = past && past.start + past.focus * MINUTE;
   const goal = { drainIn: optionalSeconds(request.drainIn) ?? DEFAULT_DRAIN_SECONDS, targetLimit };
   const { fix, drain } = remedyFor(cause, subject, reading, goal);
@@ -119,6 +141,7 @@ export function diagnose(request: DiagnoseRequest, onProgress?: (done: number) =
   return {
     cause,
     certain,
+    doubts,
     summary: summaryOf(weighing, subject, certain, past?.over ? at : undefined),
     queue: subject.name,
     at,

@@ -50,12 +50,11 @@ export function fetchSteps(subject: Subject, reading: Reading, cause: DiagnosedC
   const steps = exportSteps(subject);
   const when = (wanted: unknown, ...list: Step[]): Step[] => (wanted ? list : []);
   const { dispatchRate, failures, depth, delay, createRate, latency, trend, rateNoise = 0, latencyNoise = 0 } = reading;
-  const unknown = cause === 'unknown';
   const unnamedErrors = failures?.share && !failures.status;
   const thin = !certain && (dispatchRate === undefined || !failures || !trend || rateNoise > 0);
   return [
-    ...when(unknown || depth === DEPTH_METRIC_CAP, stats(subject)),
-    ...when(unknown, {
+    ...when(!certain || depth === DEPTH_METRIC_CAP, stats(subject)),
+    ...when(!certain, {
       why: 'The state and limits as they are now, in case they have changed.',
       command: stateCommand(subject, 'describe'),
     }),

@@ -39,6 +39,23 @@ describe('minutes', () => {
     expect(() => fromMinutes(minutes, { at: EPOCH - 60 })).toThrow(/data runs from 2026-03-14 03:00/);
   });
 
+  test('an incident of two causes, or of two minutes, is only probable unless a minute is asked for', () => {
+    const refused = { ...flatOut, attempts: { OK: 10, UNAVAILABLE: 10 } };
+    const minutes = [...times(3, calm), ...times(4, refused), ...times(5, flatOut), ...times(3, calm)];
+    expect(fromMinutes(minutes)).toMatchObject({
+      cause: 'rate-limit',
+      certain: false,
+      doubts: [expect.stringMatching(/5 minutes, and congestion.* for 4 minutes/)],
+    });
+    expect(fromMinutes(minutes, { at: EPOCH + 600 }).doubts).toEqual([]);
+    expect(fromMinutes([...times(3, calm), ...times(2, flatOut)]).doubts.join()).toMatch(/only 2 minutes/);
+  });
+
+  test('keeping up is only probable after minutes of refusals', () => {
+    const { cause, certain } = fromMinutes([calm, { ...calm, attempts: { OK: 19, UNAVAILABLE: 1 } }, calm, calm]);
+    expect([cause, certain]).toEqual(['demand', false]);
+  });
+
   test('a metric with no OK series may have been filtered, so nothing is certain', () => {
     const { certain, notes } = fromMinutes(times(5, { ...flatOut, attempts: { UNAVAILABLE: 2 } }));
     expect([certain, notes[0].message]).toEqual([false, expect.stringContaining('no OK series')]);

@@ -2,7 +2,7 @@ import { throughputOf } from '../formulas/index.ts';
 import { checkDemand, INTERVALS_A_MINUTE, longestRamp, slowsQueue, weigh } from './checks.ts';
 import type { Reading, Subject } from './reading.ts';
 import type { DiagnosedCause, Incident } from './schema.ts';
-import { LAG_MINUTES, MINUTE, sum } from './telemetry.ts';
+import { LAG_MINUTES, MINUTE } from './telemetry.ts';
 import { THRESHOLDS } from './thresholds.ts';
 
 export interface Moment {
@@ -134,6 +134,18 @@ export function spansOf(moments: Moment[]): Incident['limitedBy'] {
   return spans;
 }
 
+const isLimited = ({ cause, reading }: Moment): boolean =>
+  cause === 'unknown'
+    ? (reading.delay ?? 0) > THRESHOLDS.waitingSeconds && Boolean(reading.dispatchRate)
+    : cause !== 'demand';
+
+/** For how many minutes each cause kept tasks waiting. */
+export function minutesByCause(moments: Moment[]): Map<DiagnosedCause, number> {
+  const held = new Map<DiagnosedCause, number>();
+  for (const { cause } of moments.filter(isLimited)) held.set(cause, (held.get(cause) ?? 0) + 1);
+  return held;
+}
+
 export interface Focus {
   index: number;
   /** The queue had left this state by the end of the data. */
@@ -161,11 +173,7 @@ export function focusOf(moments: Moment[], asked?: number): Focus {
   };
   if (asked !== undefined) return focusAt(asked);
   if (moments[end]?.cause !== 'demand') return focusAt(end);
-  const limited = moments.filter(({ cause, reading }) =>
-    cause === 'unknown' ? (reading.delay ?? 0) > THRESHOLDS.waitingSeconds && reading.dispatchRate : cause !== 'demand',
-  );
-  const minutesOf = (cause: DiagnosedCause): number => sum(limited.map((moment) => Number(moment.cause === cause)));
-  const [main] = [...new Set(limited.map(({ cause }) => cause))].sort((a, b) => minutesOf(b) - minutesOf(a));
-  const last = limited.findLast(({ cause }) => cause === main);
-  return focusAt(last ? moments.indexOf(last) : end);
+  const [main] = [...minutesByCause(moments)].sort((a, b) => b[1] - a[1])[0] ?? [];
+  const last = moments.findLastIndex((moment) => moment.cause === main && isLimited(moment));
+  return focusAt(last < 0 ? end : last);
 }

@@ -1,7 +1,7 @@
 export { CAUSE_NAMES } from './cause-names.ts';
 export { diagnose } from './diagnose.ts';
 export { DIAGNOSE_LIMITS } from './limits.ts';
-export { exportCommands, pickQueue, type QueueConfig, realQueueNames } from './pick-queue.ts';
+export { exportCommands, pickQueue, type QueueConfig, queueChoices } from './pick-queue.ts';
 export { readTelemetry, type TelemetryFile } from './read/read-telemetry.ts';
 export { CSV_VALUES, type ReadOptions } from './read/scope.ts';
 export {

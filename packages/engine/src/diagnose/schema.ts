@@ -22,6 +22,7 @@ const observed = z
 
 export const diagnoseRequestSchema = z.strictObject({
   queue: queueSchema.describe("One queue's configuration, as in a plan."),
+  limitsAssumed: z.boolean().optional().describe('A default stands in for a limit whose real value is not known.'),
   project: text(100).optional(),
   location: text(100).optional(),
   observed: observed.optional().describe('Typed numbers. Each replaces what the telemetry shows.'),
@@ -106,7 +107,8 @@ const replay = z.object({
 
 export const diagnosisSchema = z.object({
   cause,
-  certain: z.boolean().describe('False while another cause fits too or could not be ruled out.'),
+  certain: z.boolean().describe('False while another cause is not ruled out, or there are doubts.'),
+  doubts: z.array(z.string()).describe('Why the cause may be wrong although it fits.'),
   summary: z.string(),
   queue: z.string(),
   at: figure.optional().describe('The minute explained, in seconds since 1970.'),

@@ -3,6 +3,14 @@ export const THRESHOLDS = {
   /** A queue this close to a limit is at it. */
   atRateLimit: 0.93,
   atSlotLimit: 0.87,
+  /** To be certain, the numbers are within this share of the limit, with no more sampling noise than this. */
+  sureRate: 0.05,
+  sureSlots: 0.08,
+  sureNoise: 0.1,
+  /** To be certain, a cause in telemetry has held for this many minutes. */
+  sureMinutes: 3,
+  /** Arrivals this many times the dispatch rate build a backlog. */
+  outpaced: 1.1,
   /** This far past a limit, the numbers contradict the configuration. */
   pastLimit: 1.5,
   /** Tasks that start this many seconds late on average are waiting. */

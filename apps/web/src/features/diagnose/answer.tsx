@@ -26,8 +26,17 @@ const VERDICTS = {
   'ruled-out': <Badge>Ruled out</Badge>,
 };
 
+function Caution({ text }: { text: string }): ReactElement {
+  return (
+    <p className="diagnose-caution">
+      <ToneIcon tone="warn" />
+      {text}
+    </p>
+  );
+}
+
 /** The cause and its fix: all that someone who has been paged needs to read. */
-export function Answer({ cause, certain, summary, fix, drain }: Diagnosis): ReactElement {
+export function Answer({ cause, certain, doubts, summary, fix, drain }: Diagnosis): ReactElement {
   const tone = cause === 'unknown' ? 'info' : cause === 'demand' ? 'pass' : certain ? 'fail' : 'warn';
   return (
     <section className="panel diagnose-answer stack" aria-label="Diagnosis">
@@ -39,14 +48,14 @@ export function Answer({ cause, certain, summary, fix, drain }: Diagnosis): Reac
         </h2>
         <p className="prose">{summary}</p>
       </div>
+      {doubts.map((doubt) => (
+        <Caution key={doubt} text={doubt} />
+      ))}
       {fix && <p className="prose diagnose-fix">{fix.summary}</p>}
       {fix?.command && <CodeBlock label="Fix" code={fix.command} />}
       {drain && <p>{drain.summary}</p>}
       {fix?.cautions.map((caution) => (
-        <p key={caution} className="diagnose-caution">
-          <ToneIcon tone="warn" />
-          {caution}
-        </p>
+        <Caution key={caution} text={caution} />
       ))}
       {fix && fix.options.length > 1 && (
         <Table caption="Settings and their effect" columns={OPTION_COLUMNS} rows={fix.options} />

@@ -13,7 +13,7 @@ const SOURCES = [
   { value: 'plan', label: 'From the plan' },
 ] as const;
 
-export function QueuePanel({ config, names, open, error, retry }: ConfigState): ReactElement {
+export function QueuePanel({ config, names, name, open, error, retry }: ConfigState): ReactElement {
   const source = useCase((state) => state.source);
   const text = useCase((state) => state.config);
   const limits = config && rateLimitsOf(config.queue);
@@ -45,11 +45,11 @@ export function QueuePanel({ config, names, open, error, retry }: ConfigState): 
             <ProblemList problems={open} />
           </Banner>
         )}
-        {config && names.length > 1 && (
+        {name && names.length > 1 && (
           <ChoiceField
             label="Queue to diagnose"
-            value={config.queue.id}
-            options={names.map((name) => ({ value: name, label: name }))}
+            value={name}
+            options={names.map((value) => ({ value, label: value }))}
             onChange={(queue) => useCase.setState({ queue, at: undefined })}
           />
         )}

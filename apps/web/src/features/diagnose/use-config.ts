@@ -1,5 +1,5 @@
 import type { Problem } from '@rampwise/engine';
-import { pickQueue, type QueueConfig, realQueueNames } from '@rampwise/engine/diagnose';
+import { pickQueue, type QueueConfig, queueChoices } from '@rampwise/engine/diagnose';
 import type { Imported } from '@rampwise/engine/import';
 import { useQuery } from '@tanstack/react-query';
 import { useMemo } from 'react';
@@ -11,6 +11,7 @@ import { useSettled } from './use-settled.ts';
 export interface ConfigState {
   config?: QueueConfig;
   names: string[];
+  name?: string;
   /** Values that the pasted text leaves open, and for which a default stands. */
   open: Problem[];
   error: Error | null;
@@ -31,14 +32,16 @@ export function useConfig(): ConfigState {
   });
   const plan = source === 'plan' ? openPlan : data?.plan;
   const picked = useMemo(() => {
-    const names = plan ? realQueueNames(plan) : [];
-    const config = plan && pickQueue(plan, chosen && names.includes(chosen) ? chosen : names[0]);
+    const names = plan ? queueChoices(plan) : [];
+    const name = chosen && names.includes(chosen) ? chosen : names[0];
+    const config = plan && pickQueue({ plan, queues: source === 'plan' ? [] : data?.queues }, name);
     // A plan's start says how its run begins, not what state the real queue is in now.
     return {
       names,
+      name,
       config: config && source === 'plan' ? { ...config, queue: { ...config.queue, start: undefined } } : config,
     };
-  }, [plan, chosen, source]);
+  }, [plan, data, chosen, source]);
   const open = (pasted ? (data?.unresolved ?? []) : []).map(({ name, reason, effects, line }) => ({
     line,
     message: `${name} ${reason}, so ${effects.join('; ')}. Paste the whole output of describe.`,
