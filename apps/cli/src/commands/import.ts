@@ -1,6 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { formatCount, formatNumber, InputError, type PlanQueue, valueAt } from '@rampwise/engine';
+import { type Finding, formatCount, formatNumber, InputError, type PlanQueue, valueAt } from '@rampwise/engine';
 import type { Imported, ImportFile } from '@rampwise/engine/import';
 import { type Command, InvalidArgumentError } from 'commander';
 import { examples, PLAN_HELP } from '../arguments.ts';
@@ -17,6 +17,8 @@ interface Options {
   fold?: boolean;
   json?: boolean;
 }
+
+const FINDINGS_PER_RULE = 3;
 
 const COLUMNS = {
   '>Rate/s': 'rateLimits.maxDispatchesPerSecond',
@@ -85,6 +87,16 @@ function previewText({ plan, queues, sources }: Imported): string {
   return `Read ${formatCount(sources.length, 'file')} (${formats}).\n\n${table(['Queue', ...Object.keys(COLUMNS), ''], rows)}\n${legend}\n`;
 }
 
+/** Queues made from one template share their faults, so a rule's later findings are only listed. */
+function findingsText(findings: Finding[]): string[] {
+  return [...new Set(findings.map(({ rule }) => rule))].flatMap((rule) => {
+    const own = findings.filter((finding) => finding.rule === rule);
+    const rest = own.slice(FINDINGS_PER_RULE).map(({ subject }) => subject);
+    const more = rest.length ? [`${formatNumber(rest.length)} more of this kind, for ${rest.join(', ')}.`] : [];
+    return [...own.slice(0, FINDINGS_PER_RULE).map((finding) => findingText(finding)), ...more];
+  });
+}
+
 async function runImport(sources: string[], { set, into, fold, json }: Options): Promise<void> {
   const [importer, { loadTerraformParser }, { configFindings }, { writePlan }] = await Promise.all([
     import('@rampwise/engine/import'),
@@ -106,7 +118,7 @@ async function runImport(sources: string[], { set, into, fold, json }: Options):
   if (open) note(`Give each open value like this: --set '${open.name.replaceAll("'", "'\\''")}=VALUE'`);
   for (const { first, last, count } of fold ? [] : imported.foldable)
     note(`note: ${first} to ${last} are ${formatNumber(count)} identical queues, which --fold makes one group.`);
-  for (const finding of configFindings(imported.plan)) note(`\n${findingText(finding)}`);
+  for (const text of findingsText(configFindings(imported.plan))) note(`\n${text}`);
   if (json) printJson(imported.plan);
   else print(writePlan(imported.plan).trimEnd());
 }

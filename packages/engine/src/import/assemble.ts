@@ -69,15 +69,18 @@ class Assembly {
     this.targets = new Map(into?.targets.map((target) => [target.id, target]));
     if (!into) return;
     for (const queue of into.queues) this.existing.set(queue.id, queue);
-    for (const queue of into.queues) for (const name of queueNames(into, queue)) this.existing.set(name, queue);
+    for (const queue of into.queues) {
+      for (const name of queueNames(into, queue))
+        this.existing.set(name, queue).set(`${queue.location ?? into.location}/${name}`, queue);
+    }
   }
 
   take(found: Identified): void {
     const { id, draft } = found;
-    const base = this.existing.get(id);
+    const location = statedText(draft, 'location');
+    const base = this.existing.get(`${location}/${id}`) ?? this.existing.get(id);
     const { config, defaults, unresolved } = settle(draft, id, base, this.reading);
     const paused = isPaused(found, this.reading);
-    const location = statedText(draft, 'location');
     const own = {
       ...(paused ? { start: 'paused' as const } : {}),
       ...(location && location !== this.location ? { location } : {}),

@@ -1,9 +1,11 @@
 import { parseDuration } from '../base/duration.ts';
 import { InputError } from '../base/problem.ts';
 import { queueId } from '../plan/fields.ts';
+import type { Plan } from '../plan/schema.ts';
 import { type Draft, type Stated, splitResourceName, statedText } from './draft.ts';
+import { chooseNamesake, elsewhereThan } from './namesakes.ts';
 import { listed, type Reading } from './reading.ts';
-import { Unknown } from './unknown.ts';
+import { type Need, Unknown } from './unknown.ts';
 
 /** A push queue, under an ID that no other in the import has. */
 export interface Identified {
@@ -48,7 +50,6 @@ const isWithin = (part: Draft, whole: Draft): boolean =>
 
 /** One draft for two sightings of a queue, where they do not compete. */
 function combined(earlier: Draft, later: Draft, id: string, reading: Reading): Draft | undefined {
-  if (!mayBeSame(earlier, later)) return undefined;
   if (isWithin(later, earlier)) return earlier;
   if (isWithin(earlier, later)) return later;
   const oneTranscript = earlier.from === 'api' && later.from === 'api' && earlier.place.file === later.place.file;
@@ -80,30 +81,46 @@ function pushDrafts(drafts: Draft[], reading: Reading): Draft[] {
   });
 }
 
-/** Leaves out pull queues, joins repeats, and gives every other queue an ID of its own. */
-export function identify(drafts: Draft[], reading: Reading): Identified[] {
-  const wanted = pushDrafts(drafts, reading).map((draft) => ({ id: wantedId(draft, reading), draft }));
-  const reserved = new Set(wanted.map(({ id }) => id));
-  const found = new Map<string, Draft>();
+/** Two open names that look alike may well turn out to differ, so each gets a stand-in of its own. */
+function standInIds(wanted: Identified[], reading: Reading): Identified[] {
+  const needsOf = ({ fields }: Draft): Need[] | undefined => {
+    const name = fields.get('name')?.value;
+    return name instanceof Unknown ? name.needs : undefined;
+  };
+  const taken = new Set(wanted.flatMap(({ id, draft }) => (needsOf(draft) ? [] : [id])));
   const repeats = new Map<string, number>();
-  for (const { id: stem, draft } of wanted) {
-    const name = draft.fields.get('name')?.value;
-    const earlier = found.get(stem);
-    const joined = earlier && typeof name === 'string' ? combined(earlier, draft, stem, reading) : undefined;
+  return wanted.map(({ id: stem, draft }) => {
+    const needs = needsOf(draft);
+    if (!needs) return { id: stem, draft };
     let id = stem;
-    while (earlier && !joined && reserved.has(id)) {
+    while (taken.has(id)) {
       repeats.set(stem, (repeats.get(stem) ?? 1) + 1);
-      id = `${stem.slice(0, LONGEST_STEM)}-${repeats.get(stem)}`;
+      id = `${stem}-${repeats.get(stem)}`;
     }
-    reserved.add(id);
-    found.set(id, joined ?? draft);
-    if (name instanceof Unknown) reading.ask(name.needs, 'the plan lists', id);
-    else if (earlier && id !== stem) {
-      const message = `${stem} is also defined in ${earlier.place.file}, in another location or with other settings. This one is listed as ${id}, a name that exported commands would use too.`;
-      reading.note('assumed', draft.place, message);
+    taken.add(id);
+    reading.ask(needs, 'the plan lists', id);
+    return { id, draft };
+  });
+}
+
+/** Leaves out pull queues, joins repeats, and keeps one queue for each name. */
+export function identify(drafts: Draft[], reading: Reading, into?: Plan): Identified[] {
+  const wanted = pushDrafts(drafts, reading).map((draft) => ({ id: wantedId(draft, reading), draft }));
+  const isElsewhere = elsewhereThan(into, reading);
+  const byId = new Map<string, [Draft, ...Draft[]]>();
+  for (const { id, draft } of standInIds(wanted, reading)) {
+    if (isElsewhere(id, draft)) continue;
+    const namesakes = byId.get(id);
+    if (!namesakes) {
+      byId.set(id, [draft]);
+      continue;
     }
+    reading.spend(namesakes.length * draft.fields.size, draft.place);
+    const same = namesakes.findIndex((earlier) => mayBeSame(earlier, draft));
+    const joined = namesakes[same] && combined(namesakes[same], draft, id, reading);
+    namesakes[joined ? same : namesakes.length] = joined ?? draft;
   }
-  return [...found].map(([id, draft]) => ({ id, draft }));
+  return [...byId].map(([id, namesakes]) => ({ id, draft: chooseNamesake(id, namesakes, reading) }));
 }
 
 const STATES = ['RUNNING', 'PAUSED', 'DISABLED'];

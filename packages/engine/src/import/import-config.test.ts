@@ -120,17 +120,31 @@ test('a plan or its link simply opens', async () => {
     expect(await importing(text)).toMatchObject({ opened: true, plan });
 });
 
-test('one name in two locations gives two queues, and says so', async () => {
-  const { plan, said } = await importing({
-    a: sample('describe.txt'),
-    b: sample('describe.txt').replaceAll('europe-west1', 'us-east1'),
-    c: sample('rest.json'),
+describe('queues that share a name', () => {
+  const mail = (flags, rate) => `gcloud tasks queues create mail ${flags} --max-dispatches-per-second=${rate}\n`;
+  const [east, west] = [mail('--location=us-east1', 5), mail('--location=us-west1', 6)];
+
+  test.each([
+    ['us-west1', east + west],
+    ['live', mail('--project=test', 5) + mail('--project=live', 6)],
+    ['b.yaml', { 'a.yaml': 'queue:\n- {name: mail, rate: 5/s}', 'b.yaml': 'queue:\n- {name: mail, rate: 6/s}' }],
+  ])('are never renamed: one is taken until %s is preferred', async (prefer, input) => {
+    const first = await importing(input);
+    expect([first.rates, first.open]).toEqual([{ mail: 5 }, ['prefer']]);
+    expect(first.said).toContain(`${prefer} left out`);
+    const second = await importing(input, { values: { prefer } });
+    expect([second.rates, second.open]).toEqual([{ mail: 6 }, []]);
   });
-  expect(plan.queues.map(({ id, location }) => [id, location ?? plan.location])).toEqual([
-    ['receipts', 'europe-west1'],
-    ['receipts-2', 'us-east1'],
-  ]);
-  expect(said).toContain('listed as receipts-2');
+
+  test('are one queue where they agree', async () => {
+    expect((await importing({ a: sample('describe.txt'), b: sample('rest.json') })).open).toEqual([]);
+  });
+
+  test("update the plan's queue only from its own location", async () => {
+    const { plan: into } = await importing(mail('--location=us-west1', 1));
+    expect((await importing(east + west, { into })).rates).toEqual({ mail: 6 });
+    await expect(importing(east, { into })).rejects.toThrow(/the plan's mail is in us-west1/);
+  });
 });
 
 test('files and values that were not used are named', async () => {

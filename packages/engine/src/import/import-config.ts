@@ -11,6 +11,7 @@ import { IMPORT_LIMITS } from './limits.ts';
 import { cleanFile } from './pasted-text.ts';
 import { listed, Reading } from './reading.ts';
 import type { Imported, ImportFile } from './schema.ts';
+import { hasQueueCommands } from './shell/scripts.ts';
 import type { LoadTerraformParser } from './terraform/folders.ts';
 
 export interface ImportOptions {
@@ -48,6 +49,11 @@ function refuseBeyond(amount: number, limit: number, what: string, file?: string
   throw new InputError({ file, message });
 }
 
+function describeForeign({ name, text }: ImportFile): string {
+  if (hasQueueCommands(text)) return `${name} (has queue commands, but is no shell script: paste them alone)`;
+  return text.trim() ? name : `${name} (empty)`;
+}
+
 async function readAll(
   files: ImportFile[],
   reading: Reading,
@@ -64,9 +70,7 @@ async function readAll(
     }
     if (own.length) drafts.push(await format.read(own, reading, terraformParser));
   }
-  const foreign = files
-    .filter((file) => !formats.get(file) && !reading.included.has(file))
-    .map(({ name, text }) => (text.trim() ? name : `${name} (empty)`));
+  const foreign = files.filter((file) => !formats.get(file) && !reading.included.has(file)).map(describeForeign);
   if (!sources.length) {
     const known = listed(
       FORMATS.map(({ label }) => label),
@@ -108,9 +112,9 @@ export async function importConfig(given: ImportFile[], options: ImportOptions =
   const reading = new Reading(files, options.values);
   const { drafts, sources } = await readAll(files, reading, options);
   refuseBeyond(drafts.length, IMPORT_LIMITS.queues, 'queues');
-  const found = identify(drafts, reading);
+  const found = identify(drafts, reading, options.into);
   if (!found.length) {
-    const message = `There is no push queue in ${listed(sources.map(({ file, format }) => `${file} (${format})`))}.`;
+    const message = `There is no push queue ${options.into ? 'for this plan ' : ''}in ${listed(sources.map(({ file, format }) => `${file} (${format})`))}.`;
     throw new InputError([
       { message },
       ...importWarnings({ notes: reading.notes(), unresolved: reading.unresolved() }),

@@ -37,6 +37,7 @@ function Setting({ row, field }: { row: Row; field: string }): ReactElement {
 function Name({ row: { id, queue, change }, updates }: { row: Row; updates: boolean }): ReactElement {
   const extras = [
     queue?.count && formatCount(queue.count, 'queue'),
+    queue?.location,
     queue?.start === 'paused' && 'paused',
     (queue?.httpTarget?.uriOverride || queue?.appEngineRoutingOverride) && 'routed',
     (queue?.httpTarget?.oidcToken || queue?.httpTarget?.oauthToken) && 'auth',
@@ -78,13 +79,13 @@ export function QueueTable({
     <>
       <Table caption="Imported queues" columns={columns} rows={rows} rowKey={({ id }) => id} />
       <p className="row small muted">
-        {queues.some(({ defaults }) => defaults.length) && <span>* Not stated, so the default.</span>}
-        {queues.some(({ unresolved }) => unresolved.length) && <span>? Stands in until you give the value.</span>}
         {rows.length < queues.length && (
           <button type="button" className="link" onClick={() => setShowsAll(true)}>
             Show all {formatNumber(queues.length)}
           </button>
         )}
+        {queues.some(({ defaults }) => defaults.length) && <span>* Not stated, so the default.</span>}
+        {queues.some(({ unresolved }) => unresolved.length) && <span>? Stands in until you give the value.</span>}
       </p>
     </>
   );

@@ -29,11 +29,27 @@ function Remarks({ title, items }: { title: string; items: ReactElement[] }): Re
   );
 }
 
+/** One line for each rule, since forty queues made from one template share their faults. */
 export function Findings({ findings }: { findings: Finding[] }): ReactElement {
-  const items = findings.map(({ rule, subject, severity, message }) => (
-    <li key={`${rule} ${subject} ${message}`}>
+  const byRule = new Map<string, [Finding, ...Finding[]]>();
+  for (const finding of findings) {
+    const key = `${finding.rule} ${finding.severity}`;
+    if (!byRule.get(key)?.push(finding)) byRule.set(key, [finding]);
+  }
+  const items = [...byRule].map(([key, [{ severity, message }, ...others]]) => (
+    <li key={key}>
       <ToneIcon tone={SEVERITY_TONES[severity]} />
-      <span>{message}</span>
+      <div>
+        {message}
+        {others.length > 0 && (
+          <details>
+            <summary className="small muted">{formatNumber(others.length)} more of this kind</summary>
+            {others.map((other) => (
+              <p key={other.message}>{other.message}</p>
+            ))}
+          </details>
+        )}
+      </div>
     </li>
   ));
   return <Remarks title="Found in the settings alone" items={items} />;

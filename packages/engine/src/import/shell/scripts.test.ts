@@ -82,6 +82,19 @@ test('commands copied from a terminal are read without their prompts and answers
   ).toEqual({ q: 7 });
 });
 
+test.each(['^', '`'])('a command continued with %s, as on Windows, is read whole', async (mark) => {
+  expect((await importing(`${Q} create q ${mark}\r\n  ${RATE}=7`)).rates).toEqual({ q: 7 });
+});
+
+test('a variable of cmd.exe is open, not text', async () => {
+  expect((await importing(`${Q} create q ^\n  --location=%REGION%`)).open).toEqual(['REGION']);
+});
+
+test("a pipeline's queue commands are pointed out", async () => {
+  const pipeline = { 'build.yaml': `steps:\n- script: ${Q} create q` };
+  await expect(importing(pipeline)).rejects.toThrow(/build.yaml \(has queue commands, but is no shell script/);
+});
+
 test.each([
   [`${Q} create q --max-atempts=3`, /Did you mean "max-attempts"/],
   [`${Q} create q --max-backoff=5m`, /write maxBackoff "5m" as 300s/],

@@ -34,6 +34,12 @@ function commandsOf(text: string): string {
     .join('\n');
 }
 
+/** Commands typed for cmd.exe or PowerShell, which continue a line with a caret or a backtick. */
+function fromWindows(text: string): string {
+  const continued = text.replace(/ [\^`]\n(?=[ \t]*--)/g, ' \\\n');
+  return / \^\n[ \t]*--/.test(text) ? continued.replace(/%(\w+)%/g, '$\u007b$1}') : continued;
+}
+
 /** The scripts of one import, each parsed once, and the commands of theirs that were reached. */
 class Library {
   readonly reached = new Set<Command>();
@@ -42,7 +48,7 @@ class Library {
   constructor(private readonly reading: Reading) {}
 
   script(file: ImportFile): Script {
-    const script = this.scripts.get(file) ?? parseScript({ ...file, text: commandsOf(file.text) });
+    const script = this.scripts.get(file) ?? parseScript({ ...file, text: commandsOf(fromWindows(file.text)) });
     this.scripts.set(file, script);
     return script;
   }

@@ -166,3 +166,9 @@ test("a queue's project is that of its own provider", async () => {
   const call = 'module "m" {\n source = "./m"\n providers = { google = google.b }\n}';
   expect((await importing({ 'main.tf': providers + call, 'm/main.tf': queue(1) })).plan.project).toBe('other');
 });
+
+test('settings whose changes Terraform ignores may not be the real ones', async () => {
+  const code =
+    'resource "google_cloud_tasks_queue" "q" {\n name = "q"\n lifecycle { ignore_changes = [rate_limits] }\n}';
+  expect((await importing(code)).said).toMatch(/ignores changes to rate_limits of q/);
+});

@@ -1,5 +1,5 @@
 import { type Draft, newDraft, readSettings } from '../draft.ts';
-import type { Reading } from '../reading.ts';
+import { listed, type Reading } from '../reading.ts';
 import type { Tree } from '../tree.ts';
 import { type Place, Unknown } from '../unknown.ts';
 import type { Evaluator } from './evaluate.ts';
@@ -132,7 +132,16 @@ class Expansion {
         treeOf(this.module.providerProject(block.attributes.get('provider')?.code), block.place, this.reading),
       );
     readSettings(draft, { place: block.place, value: settings }, this.reading);
+    this.noteIgnored(block);
     return draft;
+  }
+
+  private noteIgnored({ blocks, labels }: Block): void {
+    const ignored = blocks.find(({ type }) => type === 'lifecycle')?.attributes.get('ignore_changes');
+    const settings = new Set(ignored?.code.match(/\b(all|rate_limits|retry_config|http_target|desired_state)\b/g));
+    if (!ignored || !settings.size) return;
+    const message = `Terraform ignores changes to ${listed([...settings])} of ${labels[1]}, so the real queue may differ from this code. "gcloud tasks queues describe" shows it.`;
+    this.reading.note('assumed', ignored.place, message);
   }
 
   private body({ attributes, blocks }: Body, evaluator: Evaluator): Map<string, Tree> {

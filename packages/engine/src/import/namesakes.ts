@@ -1,0 +1,59 @@
+import { queueNames } from '../plan/names.ts';
+import type { Plan } from '../plan/schema.ts';
+import { type Draft, statedText } from './draft.ts';
+import { listed, type Reading } from './reading.ts';
+
+const PREFER = 'prefer';
+
+const ASPECTS: ((draft: Draft) => string | undefined)[] = [
+  (draft) => statedText(draft, 'location'),
+  (draft) => statedText(draft, 'project'),
+  ({ place }) => place.file,
+  ({ place }) => `${place.file}:${place.line}`,
+];
+
+/** The plainest words that tell these definitions apart, one for each. */
+function labelsOf(drafts: Draft[]): string[] {
+  const apart = ASPECTS.map((aspect) => drafts.flatMap((draft) => aspect(draft) ?? [])).find(
+    (labels) => new Set(labels).size === drafts.length,
+  );
+  return apart ?? drafts.map((_, i) => String(i + 1));
+}
+
+/**
+ * One of several queues that share a name. A plan's ID is the real name, so a second one could be listed only under
+ * a false name, which exported commands would then create.
+ */
+export function chooseNamesake(name: string, drafts: [Draft, ...Draft[]], reading: Reading): Draft {
+  const [first, second] = drafts;
+  if (!second) return first;
+  const labels = labelsOf(drafts);
+  const preferred = labels.indexOf(reading.given(PREFER)?.trim() ?? '');
+  const chosen = Math.max(0, preferred);
+  const others = listed(labels.filter((_, i) => i !== chosen));
+  if (preferred < 0) {
+    const reason = `chooses among queues of the same name: ${listed(labels)}`;
+    reading.ask(
+      [{ name: PREFER, place: second.place, reason }],
+      `${labels[0]} is taken, and ${others} left out, for`,
+      name,
+    );
+  } else reading.note('skipped', {}, `Where names repeat, ${labels[chosen]} is taken and ${others} left out.`);
+  return drafts[chosen] ?? first;
+}
+
+/** Tells a queue from the plan's queue of that name in another location, which it must not overwrite. */
+export function elsewhereThan(into: Plan | undefined, reading: Reading): (name: string, draft: Draft) => boolean {
+  const locations = new Map<string, (string | undefined)[]>();
+  for (const queue of into?.queues ?? []) {
+    for (const name of into ? queueNames(into, queue) : [])
+      locations.set(name, [...(locations.get(name) ?? []), queue.location ?? into?.location]);
+  }
+  return (name, draft) => {
+    const [location, own] = [statedText(draft, 'location'), locations.get(name)];
+    if (!location || !own || own.some((each) => !each || each === location)) return false;
+    const message = `${name} in ${location} is left out: the plan's ${name} is in ${own[0]}. Import it as a new plan, or change the plan's location first.`;
+    reading.note('skipped', draft.place, message);
+    return true;
+  };
+}
