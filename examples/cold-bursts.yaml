@@ -20,11 +20,10 @@ scenarios:
   - name: With keep-warm traffic
     set:
       traffic:
-        - kind: bursts
-          queue: notifications
-          tasks: 2000
-          every: 15m
-          from: 15m
+        - { kind: batch, queue: notifications, tasks: 2000, at: 15m, rate: 500 }
+        - { kind: batch, queue: notifications, tasks: 2000, at: 30m, rate: 500 }
+        - { kind: batch, queue: notifications, tasks: 2000, at: 45m, rate: 500 }
+        - { kind: batch, queue: notifications, tasks: 2000, at: 1h, rate: 500 }
         - { kind: steady, queue: notifications, rate: 8, arrivals: even }
   - name: Recreated for each burst
     set:

@@ -37,13 +37,9 @@ scenarios:
     unset: [ "queues[emails].rateLimits" ]
   - name: Stepped
     set:
+      queues[emails].rateLimits: { maxDispatchesPerSecond: 125 }
       events:
         - { kind: pause, at: 0s, queue: emails }
-        - kind: updateQueue
-          at: 45m
-          queue: emails
-          set:
-            rateLimits: { maxDispatchesPerSecond: 125 }
         - { kind: resume, at: 45m, queue: emails }
         - kind: updateQueue
           at: 54m
@@ -64,5 +60,4 @@ scenarios:
           at: 1h9m
           queue: emails
           set:
-            rateLimits: { maxDispatchesPerSecond: 500 }
-    unset: [ "queues[emails].rateLimits" ]
+            rateLimits: { maxDispatchesPerSecond: 490 }

@@ -19,3 +19,12 @@ events:
     until: 35m
     target: worker
     set: { errorRate: 1, errorStatus: 503 }
+scenarios:
+  - name: Today's policy, with no slowdown
+    set:
+      assumptions.profile: off
+      queues[jobs].retryConfig: { maxAttempts: 10, minBackoff: 0.1s, maxBackoff: 1h, maxDoublings: 16 }
+  - name: The new policy, with no slowdown
+    set:
+      assumptions.profile: off
+      queues[jobs].retryConfig: { maxAttempts: 17, minBackoff: 10s, maxBackoff: 5m, maxDoublings: 3 }

@@ -2,7 +2,7 @@ import { planDuration } from '../base/duration.ts';
 import type { PlanTarget } from '../plan/schema.ts';
 import { latencyFromPercentiles, meanLatency } from '../policy/latency.ts';
 import { PLAYBOOK_LIMITS } from './limits.ts';
-import { type DurationQuestion, type NumberQuestion, refuse } from './question.ts';
+import { type DurationQuestion, type NumberQuestion, refuse, type TextQuestion } from './question.ts';
 
 export const CREATION_METRIC = 'Cloud Monitoring: api/request_count for CreateTask.';
 export const QUEUE_LIST = 'Count them in gcloud tasks queues list.';
@@ -47,3 +47,21 @@ export function handlerLatency({ p50, p95 }: { p50: number; p95: number }): Pick
     mean: meanLatency(latencyFromPercentiles(p50, p95)),
   };
 }
+
+export const PREFIX_QUESTION: TextQuestion = {
+  kind: 'text',
+  label: 'Name prefix',
+  default: 'queue',
+  pattern: /^[A-Za-z0-9-]{1,80}$/,
+  expected: '1 to 80 letters, digits and hyphens',
+  hint: 'What comes before the four digits, as in queue0000.',
+};
+
+export const HOST_QUESTION: TextQuestion = {
+  kind: 'text',
+  label: 'New host',
+  default: 'worker-v2.example.com',
+  pattern: /^([A-Za-z0-9][A-Za-z0-9.-]{0,252})?$/,
+  expected: 'a host name with no scheme, port or path, such as worker.example.com',
+  hint: 'gcloud run services describe: URL, without https://.',
+};

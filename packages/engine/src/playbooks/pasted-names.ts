@@ -3,6 +3,7 @@ import { PLAYBOOK_LIMITS } from './limits.ts';
 import { refuse } from './question.ts';
 
 const FULL_NAME = /\/queues\/[\w-]+\/tasks\/([^\s"',;|]+)/g;
+const PARENT = /^\S*\/queues\/[\w-]+\/tasks\//gm;
 const HEADER = /^(task[_-]?)?(name|id)s?:?$/i;
 const NAME_HEADER = /name|task/i;
 /** Fences, comments, prompts, the rules of a table and the brackets of a list. */
@@ -49,7 +50,9 @@ function listedNames(key: string, text: string): string[] {
 /** Task IDs from a list, a table with a name column, or any output that holds full resource names. */
 export function readTaskNames(key: string, text: string): string[] {
   const full = [...text.matchAll(FULL_NAME)].map(([, id = '']) => id);
-  const names = full.length ? full : listedNames(key, text);
+  // Among other fields, as in JSON or YAML, full names are all that is wanted; in a plain list, every line is.
+  const plainList = text.split(/[\r\n]/).every((line) => /^[\w/.:-]*\w$|^$/.test(line.trim()));
+  const names = full.length && !plainList ? full : listedNames(key, text.replace(PARENT, ''));
   if (!names.length) refuse(key, 'There are no names here. Paste ten or more, oldest first.');
   if (names.length > PLAYBOOK_LIMITS.taskNames)
     refuse(

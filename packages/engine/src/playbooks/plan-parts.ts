@@ -13,7 +13,7 @@ export const PLANNED_LOAD = 0.8;
 export const LEAD_IN = RAMP_RULE.everySeconds;
 
 const SETTLING_SECONDS = 1200;
-const CAPACITY_WINDOW = 10;
+export const CAPACITY_WINDOW = 10;
 
 export const CAPACITY_HINT = `From a load test. Held over any ${CAPACITY_WINDOW} s.`;
 
@@ -56,3 +56,5 @@ export const stressesOn = (target: string): PlanScenario[] => [
   { name: 'Twice the latency', latencyFactor: 2 },
   { name: '5% errors', set: { [`targets[${target}].errorRate`]: 0.05 } },
 ];
+
+export const nameRange = (names: string[]): string => [...new Set([names[0], names.at(-1)])].join(' to ');

@@ -14,16 +14,16 @@ export interface RolloutStep extends RampStep {
 }
 
 /**
- * Whole percents of a release that takes a load from `before` to `after` under 500/50/5, starting after the lead-in.
+ * Whole percents of a release that takes a load from `before` to `after` under 500/50/5.
  * Where even one more percent breaks the rule it is taken, and `rolloutNotes` says so.
  */
-export function rolloutSteps(before: number, after: number): RolloutStep[] {
+export function rolloutSteps(before: number, after: number, from: number = LEAD_IN): RolloutStep[] {
   const steps: RolloutStep[] = [];
   for (let percent = 0, rate = before; percent < 100; ) {
     const allowed = Math.floor(tidy(((rampCeiling(rate) - before) / (after - before)) * 100));
     percent = Math.min(100, Math.max(percent + 1, allowed));
     rate = tidy(before + ((after - before) * percent) / 100);
-    steps.push({ at: LEAD_IN + steps.length * RAMP_RULE.everySeconds, percent, rate });
+    steps.push({ at: from + steps.length * RAMP_RULE.everySeconds, percent, rate });
   }
   return steps;
 }

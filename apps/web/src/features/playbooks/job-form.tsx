@@ -1,7 +1,7 @@
 import type { Plan } from '@rampwise/engine';
 import type { Playbook } from '@rampwise/engine/playbooks';
 import { ArrowLeft } from 'lucide-react';
-import type { ReactElement } from 'react';
+import { type ReactElement, useId } from 'react';
 import { announce } from '../../state/notices.ts';
 import { usePlan } from '../../state/plan-store.ts';
 import { type Tab, useView } from '../../state/view-store.ts';
@@ -66,6 +66,7 @@ export function JobForm({ playbook, onBack, onClose }: JobFormProps): ReactEleme
     open(plan, playbook.focus);
     announce('Checked under all three profiles. The Runbook tab has its commands.');
   });
+  const formId = useId();
   const ready = problems.length ? undefined : worked;
   const firstAttempt = ready?.firstAttempt;
   const unplaced = problems.filter(({ path }) => !asked.some(([key]) => key === path));
@@ -87,7 +88,7 @@ export function JobForm({ playbook, onBack, onClose }: JobFormProps): ReactEleme
           Open first attempt
         </Button>
       )}
-      <Button variant="primary" disabled={!ready} onClick={() => ready && start(ready)}>
+      <Button variant="primary" disabled={!ready} type="submit" form={formId}>
         Open safe plan
       </Button>
     </>
@@ -95,7 +96,14 @@ export function JobForm({ playbook, onBack, onClose }: JobFormProps): ReactEleme
   return (
     <Dialog title={playbook.title} wide onClose={onClose} footer={footer}>
       <div className="job-form">
-        <section className="stack">
+        <form
+          id={formId}
+          className="stack"
+          onSubmit={(event) => {
+            event.preventDefault();
+            if (ready) start(ready);
+          }}
+        >
           <p className="muted">{playbook.summary}</p>
           <div className="job-questions">
             {asked.map(([key, question]) => (
@@ -112,7 +120,7 @@ export function JobForm({ playbook, onBack, onClose }: JobFormProps): ReactEleme
               </div>
             ))}
           </div>
-        </section>
+        </form>
         <section className="job-sheet stack" aria-label="Worked answers" data-stale={!ready}>
           <h3 className="eyebrow">{ready ? 'Worked out by formula' : 'Out of date until the answers are corrected'}</h3>
           {unplaced.length > 0 && (

@@ -7,6 +7,7 @@ import { typeableAbove } from '../../formulas/rounding.ts';
 import { SERVICE_LIMITS } from '../../limits.ts';
 import type { PlanEvent, PlanTraffic } from '../../plan/schema.ts';
 import { type GovernorConstants, PROFILES, THROTTLED_PROFILES } from '../../policy/profiles.ts';
+import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import { askDuration, askRate, askTasks } from '../common-questions.ts';
 import { definePlaybook, type PlanBody } from '../playbook.ts';
 import { refuse } from '../question.ts';
@@ -34,6 +35,8 @@ const MONTH = 30 * 86_400;
 /** A burst may arrive just after the governor's review, and so gain speed later than the formula has it. */
 const PROMISE_USED = 0.9;
 
+const burstTimes = (every: number): string[] => Array.from({ length: BURSTS }, (_, i) => planDuration((i + 1) * every));
+
 const burstTime = (constants: GovernorConstants, tasks: number, rate: number): number =>
   steppedDrain(tasks, coldRampSchedule(constants, rate)).seconds;
 
@@ -46,6 +49,11 @@ function trickleFor(tasks: number, rate: number, promise: number): number {
     promise * PROMISE_USED;
   if (enough(0) || rate <= maxStep) return Math.min(0.1, rate / 10);
   return typeableAbove(firstWhere((trickle) => enough(trickle) || trickle * headroom >= rate));
+}
+
+/** A burst too large to create in one second is created as fast as 500/50/5 allows. */
+function pacedBursts(tasks: number, every: number): PlanTraffic[] {
+  return burstTimes(every).map((at) => ({ kind: 'batch', queue, tasks, at, rate: RAMP_RULE.startRate }));
 }
 
 export const coldBursts = definePlaybook(job, ({ tasks, every, rate, promise }) => {
@@ -62,23 +70,27 @@ export const coldBursts = definePlaybook(job, ({ tasks, every, rate, promise }) 
   const tooSlow = firstWhere(
     (interval) => interval > promise || burstTime({ ...PROFILES.typical, interval }, tasks, rate) > promise,
   );
-  const bursts: PlanTraffic = { kind: 'bursts', queue, tasks, every: planDuration(every), from: planDuration(every) };
-  const keptWarm: PlanTraffic[] = [bursts, { kind: 'steady', queue, rate: trickle, arrivals: 'even' }];
-  const recreations = Array.from(
-    { length: BURSTS },
-    (_, i): PlanEvent => ({ kind: 'recreate', at: planDuration((i + 1) * every), queue }),
-  );
+  const bursts: PlanTraffic[] = [
+    { kind: 'bursts', queue, tasks, every: planDuration(every), from: planDuration(every) },
+  ];
+  const spiky = tasks > RAMP_RULE.startRate * RAMP_RULE.spikeFactor;
+  const pacing = spiky ? ` Each burst is created at ${formatRate(RAMP_RULE.startRate)}.` : '';
+  const keptWarm: PlanTraffic[] = [
+    ...(spiky ? pacedBursts(tasks, every) : bursts),
+    { kind: 'steady', queue, rate: trickle, arrivals: 'even' },
+  ];
+  const recreations = burstTimes(every).map((at): PlanEvent => ({ kind: 'recreate', at, queue }));
   const first: PlanBody = {
     duration: planDuration((BURSTS + 1) * every),
     queues: [{ id: queue, target: 'sender', start: 'warm', rateLimits: { maxDispatchesPerSecond: rate } }],
     targets: [{ id: 'sender' }],
-    traffic: [bursts],
+    traffic: bursts,
     objectives: { maxDelayP99: planDuration(promise) },
   };
   const risky = slowest > promise && every - warm > PROFILES.slow.idleAfter;
   const pace =
     tooSlow > 1
-      ? `A cold queue keeps the promise only if its rate steps up at least every ${formatDuration(tooSlow - 1)}; we assume every ${formatDuration(PROFILES.typical.interval)}.`
+      ? `A cold queue keeps the promise only if its rate steps up at least once every ${formatDuration(tooSlow - 1)}; we assume every ${formatDuration(PROFILES.typical.interval)}.`
       : 'A cold queue misses the promise even if its rate steps up every second.';
   return {
     figures: [
@@ -114,11 +126,11 @@ export const coldBursts = definePlaybook(job, ({ tasks, every, rate, promise }) 
     careful: slowest > promise ? { ...first, traffic: keptWarm } : first,
     approach:
       slowest > promise
-        ? `A trickle of ${formatRate(trickle)} of tasks that do nothing keeps one reused queue warm between bursts.`
+        ? `A trickle of ${formatRate(trickle)} of tasks that do nothing keeps one reused queue warm between bursts.${pacing}`
         : 'One queue is reused for every burst.',
     alternatives: [
       { name: 'With keep-warm traffic', set: { traffic: keptWarm } },
-      { name: 'Recreated for each burst', set: { traffic: [bursts], events: recreations } },
+      { name: 'Recreated for each burst', set: { traffic: bursts, events: recreations } },
     ],
   };
 });

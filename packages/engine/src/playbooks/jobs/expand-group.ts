@@ -4,17 +4,16 @@ import { SPLIT_PRECISION, splitTable } from '../../formulas/split.ts';
 import { queueNames } from '../../plan/names.ts';
 import type { PlanQueue, PlanScenario } from '../../plan/schema.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
-import { askQueues, askRate, CREATION_METRIC } from '../common-questions.ts';
-import { requireQueues, runPast } from '../plan-parts.ts';
+import { askQueues, askRate, CREATION_METRIC, PREFIX_QUESTION } from '../common-questions.ts';
+import { nameRange, requireQueues, runPast } from '../plan-parts.ts';
 import { definePlaybook, type PlanBody, type WorkedAnswers } from '../playbook.ts';
-import { nameRange, PREFIX_QUESTION } from '../queue-group.ts';
 import { splitSteps } from '../rollout.ts';
 
 const job = {
   name: 'expand-group',
   group: 'Add or move queues',
   title: 'Expand a group by traffic split',
-  summary: 'A new version uses more queues; App Engine or Cloud Run shifts traffic to it.',
+  summary: 'App Engine or Cloud Run shifts traffic to a version with more queues.',
   focus: 'timeline',
   questions: {
     rate: askRate('Traffic', 100_000, CREATION_METRIC),

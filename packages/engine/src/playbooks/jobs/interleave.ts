@@ -3,10 +3,9 @@ import { formatCount, formatMoment, formatNumber, formatRate, formatShare } from
 import { INTERLEAVE_SUFFIXES, queueNames } from '../../plan/names.ts';
 import type { PlanQueue, PlanTraffic } from '../../plan/schema.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
-import { askQueues, askRate, CREATION_METRIC } from '../common-questions.ts';
-import { LEAD_IN, requireQueues, runPast } from '../plan-parts.ts';
+import { askQueues, askRate, CREATION_METRIC, PREFIX_QUESTION } from '../common-questions.ts';
+import { LEAD_IN, nameRange, requireQueues, runPast } from '../plan-parts.ts';
 import { definePlaybook, type PlanBody } from '../playbook.ts';
-import { nameRange, PREFIX_QUESTION } from '../queue-group.ts';
 
 const job = {
   name: 'interleave',
@@ -15,10 +14,10 @@ const job = {
   summary: 'Names spread among the old ones can take traffic at once.',
   focus: 'timeline',
   questions: {
-    rate: askRate('Traffic', 95_000, CREATION_METRIC),
-    prefix: PREFIX_QUESTION,
     queues: { ...askQueues('Queues today', 200), min: 2 },
     add: askQueues('Queues to add', 100, 'More than half as many takes several rounds.'),
+    rate: askRate('Traffic', 95_000, CREATION_METRIC),
+    prefix: PREFIX_QUESTION,
   },
 } as const;
 

@@ -2,6 +2,7 @@ import { planDuration } from '../../base/duration.ts';
 import { formatDuration, formatMoment, formatNumber, formatRate, formatShare } from '../../base/format.ts';
 import { rampSchedule } from '../../formulas/ramp.ts';
 import { sizeInstances, sizeQueues } from '../../formulas/sizing.ts';
+import type { PlanTraffic } from '../../plan/schema.ts';
 import { AUTOSCALER } from '../../policy/autoscaler.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import { DEFAULT_RATE_LIMITS } from '../../policy/settings.ts';
@@ -9,7 +10,7 @@ import { askCount, askDuration, askRate, handlerLatency, LATENCY_QUESTIONS } fro
 import { groupOf, PLANNED_LOAD, runPast, stressesOn } from '../plan-parts.ts';
 import { definePlaybook, type PlanBody } from '../playbook.ts';
 import { refuse } from '../question.ts';
-import { endOf } from '../rollout.ts';
+import { endOf, rolloutNotes, rolloutSteps, splitSteps } from '../rollout.ts';
 
 const job = {
   name: 'launch',
@@ -18,13 +19,18 @@ const job = {
   summary: 'How many queues, slots and instances, and how fast to ramp.',
   focus: 'timeline',
   questions: {
-    peak: askRate('Peak traffic', 6000, 'Your forecast of tasks created in the busiest minute.'),
+    peak: askRate('Peak traffic', 6000, 'Your forecast of the rate at which tasks are created.'),
     startup: askDuration('Instance start-up', '3s', [0, 600], 'Cloud Run: container/startup_latencies.'),
     ...LATENCY_QUESTIONS,
     concurrency: askCount('Concurrency', 80, 'per instance', 1000, 'gcloud run services describe: Concurrency.'),
     maxInstances: askCount('Most instances', 100, 'instances', 100_000, 'The same output: Max instances.'),
   },
 } as const;
+
+function rampTo(peakRate: number): Omit<Extract<PlanTraffic, { kind: 'ramp' }>, 'queue'> {
+  const { startRate, growth, everySeconds } = RAMP_RULE;
+  return { kind: 'ramp', startRate, growth, every: planDuration(everySeconds), peakRate };
+}
 
 export const launch = definePlaybook(job, (answers) => {
   const { peak, concurrency, maxInstances } = answers;
@@ -34,7 +40,10 @@ export const launch = definePlaybook(job, (answers) => {
   const { full, aimedFor } = sizeInstances(inFlight, concurrency);
   if (maxInstances < full)
     refuse('maxInstances', `The peak fills ${formatNumber(full)} instances. Allow ${formatNumber(aimedFor)} or more.`);
-  const steps = rampSchedule(peak);
+  const percents = rolloutSteps(0, peak, 0);
+  // Whole percents are what a rollout tool takes, but for a very large launch the first of them are too coarse.
+  const byPercent = !rolloutNotes(0, percents).length;
+  const steps = byPercent ? percents : rampSchedule(peak);
   const slots = slotsPerQueue > DEFAULT_RATE_LIMITS.maxConcurrentDispatches;
   const scaling = { minInstances: 0, maxInstances, concurrencyPerInstance: concurrency };
   const first: PlanBody = {
@@ -53,8 +62,7 @@ export const launch = definePlaybook(job, (answers) => {
     traffic: [{ kind: 'steady', queue: 'launch', rate: peak }],
     solve: { allow: ['queueCount', 'minInstances'] },
   };
-  const { startRate, growth, everySeconds } = RAMP_RULE;
-  const ramp = { startRate, growth, every: planDuration(everySeconds), peakRate: peak };
+  const gradual = byPercent ? ({ kind: 'split', rate: peak, steps: splitSteps(percents) } as const) : rampTo(peak);
   const ramped = steps.length > 1;
   return {
     figures: [
@@ -76,7 +84,7 @@ export const launch = definePlaybook(job, (answers) => {
       {
         label: 'Peak reached',
         value: ramped ? formatDuration(endOf(steps)) : 'At once',
-        note: 'the soonest under 500/50/5',
+        note: 'under 500/50/5',
       },
     ],
     notes: [],
@@ -89,7 +97,7 @@ export const launch = definePlaybook(job, (answers) => {
     risk: ramped
       ? `Sending all ${formatRate(peak)} to new queues from the first second breaks 500/50/5, and tasks pile up behind the cold ramp.`
       : undefined,
-    careful: ramped ? { ...first, traffic: [{ kind: 'ramp', queue: 'launch', ...ramp }] } : first,
+    careful: ramped ? { ...first, traffic: [{ ...gradual, queue: 'launch' }] } : first,
     approach: `New queues, sized for ${formatShare(PLANNED_LOAD)} load, take traffic up to ${formatRate(peak)} within 500/50/5.`,
     stresses: stressesOn('service'),
   };

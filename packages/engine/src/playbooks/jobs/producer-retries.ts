@@ -1,10 +1,13 @@
 import { planDuration } from '../../base/duration.ts';
-import { formatCount, formatNumber, formatRate } from '../../base/format.ts';
+import { formatCount, formatDuration, formatNumber, formatRate } from '../../base/format.ts';
+import { rampSchedule } from '../../formulas/ramp.ts';
 import { ASSUMED } from '../../plan/settings.ts';
+import { rampCeiling } from '../../policy/ramp-rule.ts';
 import { askCount, askDuration, askRate, CREATION_METRIC } from '../common-questions.ts';
 import { groupOf, LEAD_IN, queuesFor, runPast } from '../plan-parts.ts';
 import { definePlaybook, type PlanBody } from '../playbook.ts';
 import { refuse } from '../question.ts';
+import { endOf } from '../rollout.ts';
 
 const job = {
   name: 'producer-retries',
@@ -23,11 +26,23 @@ const job = {
   },
 } as const;
 
+const BLIP_SECONDS = 60;
+/** An adaptive producer lets go gradually, so the first step back lasts this much longer. */
+const THROTTLE_LIFTS = 600;
+
 export const producerRetries = definePlaybook(job, ({ rate, accepted, lasts, attempts }) => {
   if (accepted >= rate) refuse('accepted', `Must be below the traffic, ${formatRate(rate)}, or no call fails.`);
   const { multiplier } = ASSUMED.producer;
+  const recovery = rampSchedule(rate, rampCeiling(accepted));
+  // After a while at the lower rate, going straight back to full traffic is itself a surge.
+  const paced = recovery.length > 1 && lasts >= BLIP_SECONDS;
+  const climb = recovery.map((step, i): [string, number] => [
+    planDuration(LEAD_IN + lasts + (i && THROTTLE_LIFTS + step.at)),
+    step.rate,
+  ]);
+  const pacing = `Full traffic straight after the trouble would break 500/50/5, so the safe plan has the producer climb back from ${formatRate(rampCeiling(accepted))} over ${formatDuration(THROTTLE_LIFTS + endOf(recovery))}.`;
   const planWith = (retries: 'naive' | 'adaptive'): PlanBody => ({
-    duration: runPast(LEAD_IN + lasts),
+    duration: runPast(LEAD_IN + lasts + (paced ? THROTTLE_LIFTS + endOf(recovery) : 0)),
     queues: [
       {
         id: 'jobs',
@@ -38,7 +53,11 @@ export const producerRetries = definePlaybook(job, ({ rate, accepted, lasts, att
       },
     ],
     targets: [{ id: 'worker' }],
-    traffic: [{ kind: 'steady', queue: 'jobs', rate }],
+    traffic: [
+      paced && retries === 'adaptive'
+        ? { kind: 'trace', queue: 'jobs', points: [['0s', rate], ...climb] }
+        : { kind: 'steady', queue: 'jobs', rate },
+    ],
     events: [
       {
         kind: 'createErrors',
@@ -69,6 +88,7 @@ export const producerRetries = definePlaybook(job, ({ rate, accepted, lasts, att
         tone: 'warn',
         text: `No policy adds capacity: about ${formatCount(Math.round((rate - accepted) * lasts), 'task')} are never created unless the producer stores them for later.`,
       },
+      ...(paced ? [{ tone: 'info', text: pacing } as const] : []),
     ],
     first: planWith('naive'),
     risk: `While CreateTask accepts only ${formatRate(accepted)}, a producer that retries every failure sends it up to ${formatRate(rate * attempts)}, which can prolong the overload.`,

@@ -1,15 +1,15 @@
 import { planDuration } from '../../base/duration.ts';
 import { formatDuration, formatNumber, formatRate } from '../../base/format.ts';
+import { ROUTE_DELAY } from '../../export/runbook/as-operated.ts';
 import { AUTH_OVERRIDES, CMEK_CLASH } from '../../export/warnings.ts';
 import { coldRampTime } from '../../formulas/drain.ts';
 import { type Route, routeUrl } from '../../plan/routing.ts';
 import type { PlanEvent, PlanQueueSettings } from '../../plan/schema.ts';
 import { PROFILES } from '../../policy/profiles.ts';
-import { askRate, CREATION_METRIC } from '../common-questions.ts';
+import { askRate, CREATION_METRIC, HOST_QUESTION } from '../common-questions.ts';
 import { groupOf, LEAD_IN, queuesFor, runPast } from '../plan-parts.ts';
 import { definePlaybook, type PlanBody, type WorkedAnswers } from '../playbook.ts';
 import { type Answers, refuse } from '../question.ts';
-import { HOST_QUESTION, ROUTE_DELAY } from '../route.ts';
 
 const forHttp = { key: 'change', among: ['http', 'clearHttp'] };
 const forNewRoute = { key: 'change', among: ['http'] };

@@ -1,17 +1,26 @@
 import { planDuration } from '../../base/duration.ts';
 import { formatCount, formatDuration, formatNumber, formatRate } from '../../base/format.ts';
+import { ROUTE_DELAY } from '../../export/runbook/as-operated.ts';
 import { drainTime, steppedDrain } from '../../formulas/drain.ts';
-import { type RampStep, rampSchedule } from '../../formulas/ramp.ts';
+import { safeQuotaRate } from '../../formulas/quota.ts';
+import { rampSchedule } from '../../formulas/ramp.ts';
 import { typeableBelow } from '../../formulas/rounding.ts';
 import { SERVICE_LIMITS } from '../../limits.ts';
 import type { PlanEvent, PlanScenario } from '../../plan/schema.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
-import { askDuration, askQueues, askRate, CREATION_METRIC } from '../common-questions.ts';
-import { CAPACITY_HINT, groupOf, rateCapacity, requireQueues, requireWithinRetention, runPast } from '../plan-parts.ts';
+import { askDuration, askQueues, askRate, CREATION_METRIC, HOST_QUESTION } from '../common-questions.ts';
+import {
+  CAPACITY_HINT,
+  CAPACITY_WINDOW,
+  groupOf,
+  rateCapacity,
+  requireQueues,
+  requireWithinRetention,
+  runPast,
+} from '../plan-parts.ts';
 import { definePlaybook } from '../playbook.ts';
 import { refuse } from '../question.ts';
 import { rateUpdates } from '../rollout.ts';
-import { HOST_QUESTION, ROUTE_DELAY } from '../route.ts';
 
 const job = {
   name: 'resume-backlog',
@@ -42,23 +51,20 @@ const resumeAt = (seconds: number): PlanEvent & { kind: 'resume' } => ({
 });
 
 /** Each states all its events and limits, so that it keeps its meaning once the plan around it is solved. */
-function otherWays(paused: PlanEvent[], pause: number, queues: number, steps: RampStep[]): PlanScenario[] {
-  const way = (name: string, events: PlanEvent[]): PlanScenario => ({
-    name,
-    set: { events: [...paused, ...events] },
-    unset: [`queues[${queue}].rateLimits`],
-  });
+function otherWays(paused: PlanEvent[], pause: number, queues: number, capacity: number): PlanScenario[] {
+  const limits = `queues[${queue}].rateLimits`;
   const size = Math.ceil(queues / MOST_WAVES);
   const waves = Array.from({ length: Math.ceil(queues / size) }, (_, i) => ({
     ...resumeAt(pause + i * RAMP_RULE.everySeconds),
     part: { first: i * size, count: Math.min(size, queues - i * size) },
   }));
-  const each = steps.map(({ at, rate }) => ({ at, rate: rate / queues }));
+  const top = safeQuotaRate({ requests: capacity * CAPACITY_WINDOW, per: CAPACITY_WINDOW, queues })?.rate;
+  const each = rampSchedule(top ?? capacity / queues, RAMP_RULE.startRate / queues);
   const rateLimits = { maxDispatchesPerSecond: typeableBelow(each[0]?.rate ?? 0) };
-  const lowered: PlanEvent = { kind: 'updateQueue', at: planDuration(pause), queue, set: { rateLimits } };
+  const stepped = [...paused, resumeAt(pause), ...rateUpdates(queue, each, pause)];
   return [
-    ...(queues > 1 ? [way('Staggered', waves)] : []),
-    way('Stepped', [lowered, resumeAt(pause), ...rateUpdates(queue, each, pause)]),
+    ...(queues > 1 ? [{ name: 'Staggered', set: { events: [...paused, ...waves] }, unset: [limits] }] : []),
+    { name: 'Stepped', set: { [limits]: rateLimits, events: stepped } },
   ];
 }
 
@@ -118,6 +124,6 @@ export const resumeBacklog = definePlaybook(job, ({ pause, rate, queues, capacit
         ? `Resumed at once with ${formatCount(backlog, 'task')} waiting, dispatches climb towards ${formatRate(unchecked)} with only the cold ramp to slow them, ${unchecked > capacity ? "past the target's capacity" : 'faster than 500/50/5 allows'}.`
         : undefined,
     approach: `The queues resume with ${formatCount(backlog, 'task')} waiting, and work them off within 500/50/5 and the target's capacity.`,
-    alternatives: otherWays(paused, pause, queues, steps),
+    alternatives: otherWays(paused, pause, queues, capacity),
   };
 });

@@ -11,6 +11,9 @@ import { definePlaybook, type PlanBody } from '../playbook.ts';
 import { refuse } from '../question.ts';
 
 const DAY = 86_400;
+const POLICY = 'queues[jobs].retryConfig';
+/** The slowdown after errors spares tasks, but its size is our guess, so a policy should not lean on it. */
+const NO_SLOWDOWN = { 'assumptions.profile': 'off' };
 const described = (field: string): string => `gcloud tasks queues describe: ${field}.`;
 
 const job = {
@@ -117,6 +120,10 @@ export const retryGoal = definePlaybook(job, ({ outage, giveUpBy, rate, ...given
       ? `A failing task is deleted after ${formatDuration(today.endsAt)}, so an outage of ${formatDuration(outage)} loses up to ${formatCount(lost, 'task')}; fewer if Cloud Tasks slows the queue.`
       : undefined,
     careful: planWith(config),
+    alternatives: [
+      { name: "Today's policy, with no slowdown", set: { ...NO_SLOWDOWN, [POLICY]: written(given) } },
+      { name: 'The new policy, with no slowdown', set: { ...NO_SLOWDOWN, [POLICY]: written(config) } },
+    ],
     approach: `${formatCount(most, 'attempt')}, with ${backoff}, outlive an outage of ${formatDuration(outage)} and give up within ${formatDuration(giveUpBy)}.`,
   };
 });
