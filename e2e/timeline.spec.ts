@@ -67,8 +67,13 @@ test('a chart zooms, hides a series, turns into a table and saves as an image', 
   await expect(backlogCursor).toHaveAttribute('aria-valuemin', '0');
 
   await expect(rate.locator('.series.tone-created')).toHaveCount(1);
-  await rate.getByRole('button', { name: /^Created/ }).click();
+  const created = rate.getByRole('button', { name: /^Created/ });
+  await created.click();
+  await expect(rate.locator('.series')).toHaveCount(1);
+  await created.click();
+  await created.click({ modifiers: ['Shift'] });
   await expect(rate.locator('.series.tone-created')).toHaveCount(0);
+  await expect(rate.getByRole('button', { name: /^Dispatched/ })).toHaveAttribute('aria-pressed', 'true');
 
   await rate.getByRole('button', { name: 'Rate: log scale' }).click();
   await expect(rate.getByRole('button', { name: 'Rate: log scale' })).toHaveAttribute('aria-pressed', 'true');
@@ -145,7 +150,7 @@ test('the bottleneck view names what binds, what binds next and what the peak ne
   await expect(needs(/^Queues/)).toContainText(['12', '15']);
   await expect(needs(/^Instances/)).toContainText(['30', '50']);
 
-  await page.getByRole('tab', { name: /Findings/ }).click();
+  await page.getByRole('button', { name: /^Cost/ }).click();
   await expect(page.getByRole('row', { name: /Calls to mailer/ })).toContainText(/\$60\.\d\d/);
 });
 

@@ -1,18 +1,33 @@
 import type { ProfileResult, Result } from '@rampwise/engine';
-import { type Dash, everyStep, type Series, type Span } from './series.ts';
+import { type Dash, everyStep, type Series, type Span, type Stroke, type Tone } from './series.ts';
 
-/** Another run, drawn faintly on the same axes. */
+/** Another run on the same axes. One that has no result yet keeps its place, and so the others their colours. */
 export interface Overlay {
   label: string;
-  result: ProfileResult;
+  result?: ProfileResult;
+}
+
+/** The runs that a result is drawn with. */
+export interface Comparison {
+  overlays?: readonly Overlay[];
+  /** Names the main run. Colour then tells runs apart, not quantities; without it, overlays are faint. */
+  name?: string;
 }
 
 export type Values = readonly (number | null)[];
 type Look = Omit<Series, 'times' | 'values' | 'lows'>;
 
-const OVERLAY_DASHES: Dash[] = ['solid', 'short', 'long', 'dash-dot', 'dotted', 'dashed'];
+const RIVAL_TONES: Tone[] = ['retries', 'succeeded', 'backlog', 'failed', 'dispatched', 'status-b', 'status-a'];
+const RIVAL_DASHES: Dash[] = ['solid', 'long', 'dashed', 'dash-dot'];
 /** Two curves nearer than this share of their height look like one. */
 const SAME_CURVE = 0.02;
+
+/** The main run, 0, is in ink. The others differ in dash too, which shows one that lies on another. */
+export function rivalStroke(position: number): Stroke {
+  if (position === 0) return { role: 'rival', tone: 'created' };
+  const tone = RIVAL_TONES[(position - 1) % RIVAL_TONES.length] ?? 'muted';
+  return { role: 'rival', tone, dash: RIVAL_DASHES[(position - 1) % RIVAL_DASHES.length] };
+}
 
 export const used = (values: Values): boolean => values.some(Boolean);
 
@@ -36,7 +51,7 @@ function envelope([first = [], ...others]: Values[], pick: (a: number, b: number
 export class Curves<Subject> {
   constructor(
     private readonly result: Result,
-    private readonly overlays: readonly Overlay[],
+    private readonly comparison: Comparison,
     private readonly find: (run: ProfileResult) => Subject | undefined,
   ) {}
 
@@ -53,26 +68,32 @@ export class Curves<Subject> {
     return this.one({ id, label, tone: 'muted', role: 'limit', shape: 'step', dash }, values);
   }
 
-  /** The curve, the spread of the profiles around it and each overlay's. One that would lie on it is left out. */
-  compared(look: Look, pick: (subject: Subject) => Values): Series[] {
+  /**
+   * The curve, the spread of the profiles around it and each overlay's. One that would lie on it is left out. Among
+   * rivals, a chart's second quantity is dotted.
+   */
+  compared(look: Look, pick: (subject: Subject) => Values, rank: 'first' | 'second' = 'first'): Series[] {
+    const { overlays = [], name } = this.comparison;
     const of = (run: ProfileResult): Values => {
       const subject = this.find(run);
       return subject ? pick(subject) : [];
     };
-    const values = of(this.result);
-    const overlays = this.overlays.flatMap(({ label, result }, i) => {
-      const theirs = of(result);
-      if (!theirs.length || (result.step === this.result.step && !differ(values, theirs))) return [];
-      const dash = OVERLAY_DASHES[i % OVERLAY_DASHES.length];
-      const named = { id: `${look.id}:${i}`, label: `${look.label}, ${label}` };
-      const shape = look.shape === 'step' ? 'step' : 'line';
-      return [this.make({ ...named, tone: look.tone, shape, role: 'overlay', dash }, theirs, result)];
+    const shape = look.shape === 'step' ? 'step' : 'line';
+    const lookOf = (label: string, position: number): Look => ({
+      id: `${look.id}:${position}`,
+      label: `${look.label}, ${label}`,
+      shape,
+      ...(name ? rivalStroke(position) : { tone: look.tone, role: 'overlay' }),
+      ...(name && rank === 'second' && { dash: 'dotted' }),
     });
-    return [
-      this.one(look, values),
-      ...this.spread(look, Object.values(this.result.profiles ?? {}).map(of)),
-      ...overlays,
-    ];
+    const values = of(this.result);
+    const others = overlays.flatMap(({ label, result }, i) => {
+      const theirs = result ? of(result) : [];
+      if (!result || !theirs.length || (result.step === this.result.step && !differ(values, theirs))) return [];
+      return [this.make(lookOf(label, i + 1), theirs, result)];
+    });
+    if (name) return [this.one({ ...lookOf(name, 0), id: look.id }, values), ...others];
+    return [this.one(look, values), ...this.spread(look, Object.values(this.result.profiles ?? {}).map(of)), ...others];
   }
 
   private spread({ id, tone }: Look, runs: Values[]): Series[] {
@@ -83,10 +104,12 @@ export class Curves<Subject> {
   }
 }
 
-/** The spans of a rule's findings about one subject, joined where they overlap. */
+/** Where a rule is broken by a subject, alone or with its family. Overlapping spans are joined. */
 export function breaches({ findings }: Pick<Result, 'findings'>, rule: string, subject: string): Span[] {
   const spans: Span[] = [];
-  const own = findings.filter((finding) => finding.rule === rule && finding.subject === subject);
+  const own = findings
+    .filter((finding) => finding.rule === rule && (finding.queues ?? [finding.subject]).includes(subject))
+    .flatMap((finding) => finding.spans ?? [finding]);
   for (const { from, to } of own.sort((a, b) => a.from - b.from)) {
     const last = spans.at(-1);
     if (last && from <= last.to) last.to = Math.max(last.to, to);

@@ -3,7 +3,7 @@ import { useStore } from 'zustand';
 import { hatching } from './backdrop.tsx';
 import { useGroup } from './chart-group.tsx';
 import { strokeWidthOf } from './plot.tsx';
-import { DASHES, extentIn, indexAt, type Series, type Span, sampleAt } from './series.ts';
+import { DASHES, extentIn, indexAt, type Series, type Span, type Stroke, sampleAt } from './series.ts';
 import { formatTime } from './time-axis.ts';
 import { formatValue, type Unit } from './value-axis.ts';
 import './legend.css';
@@ -16,7 +16,7 @@ export function readSample({ values, lows }: Series, index: number, unit: Unit):
   return top === bottom ? top : `${bottom} to ${top}`;
 }
 
-function Swatch({ series }: { series: Series }): ReactNode {
+export function Swatch({ series }: { series: Stroke }): ReactNode {
   const { tone, shape, role, dash = 'solid' } = series;
   const filled = shape === 'area' || shape === 'band';
   return (
@@ -51,9 +51,11 @@ export function Legend({ series, spans, unit, top, isHidden, onToggle }: LegendP
   const { pointer, range, atRest } = useGroup();
   const cursor = useStore(pointer, (state) => state.cursor);
   const hatched = spans.filter(({ look, from, to }) => look !== 'shaded' && to >= range.from && from <= range.to);
+  // A prediction runs on past the measurements, and must be read at the same moment as they are.
+  const latest = Math.min(range.to, Math.max(...series.map(({ role, times }) => (role ? 0 : (times.at(-1) ?? 0)))));
   const entry = (one: Series): ReactNode => {
     const extent = extentIn(one, range);
-    const resting = atRest === 'peak' ? (extent?.peak ?? -1) : indexAt(one.times, range.to);
+    const resting = atRest === 'peak' ? (extent?.peak ?? -1) : indexAt(one.times, latest);
     const hidden = isHidden(one);
     return (
       <li key={one.id}>
@@ -62,8 +64,10 @@ export function Legend({ series, spans, unit, top, isHidden, onToggle }: LegendP
           className="legend-entry"
           aria-pressed={!hidden}
           data-unsaved={hidden || undefined}
-          title="Click to hide or show. Shift-click to see it alone."
-          onClick={(event) => onToggle(one, event.shiftKey || event.ctrlKey || event.metaKey)}
+          title={
+            hidden ? 'Click to show.' : 'Click to see it alone, and again to see all. Ctrl-, ⌘- or Shift-click to hide.'
+          }
+          onClick={(event) => onToggle(one, !(hidden || event.shiftKey || event.ctrlKey || event.metaKey))}
         >
           <Swatch series={one} />
           <span className="legend-label">{one.label}</span>

@@ -5,7 +5,7 @@ import { GUTTER } from './chart-group.tsx';
 import { downsample } from './downsample.ts';
 import { type Frame, INSET, xOf } from './frame.ts';
 import { Labels } from './labels.tsx';
-import { DASHES, type Marker, type Series, type Span } from './series.ts';
+import { DASHES, type Marker, type Series, type Span, type Stroke } from './series.ts';
 import { timeTicks } from './time-axis.ts';
 import './plot.css';
 
@@ -13,7 +13,8 @@ const MOST_POINTS = 600;
 const PIXELS_PER_TICK = 72;
 const MARGIN = { top: INSET.top, right: GUTTER.right, bottom: 0, left: 0 };
 
-export function strokeWidthOf({ role, shape, tone, dash }: Series): number {
+export function strokeWidthOf({ role, shape, tone, dash }: Stroke): number {
+  if (role === 'rival') return dash === 'dotted' ? 1.5 : 2;
   if (role) return dash === 'dotted' ? 1.75 : 1.25;
   if (shape === 'band') return 0;
   return tone === 'created' ? 1 : 2.25;
@@ -21,7 +22,7 @@ export function strokeWidthOf({ role, shape, tone, dash }: Series): number {
 
 /** Later ones are drawn on top. Demand is thin and comes last, so that it shows on a line that keeps up with it. */
 const layerOf = ({ role, shape, tone }: Series): number =>
-  shape === 'band' ? 100 : shape === 'area' ? 110 : role ? 120 : tone === 'created' ? 140 : 130;
+  shape === 'band' ? 100 : shape === 'area' ? 110 : role && role !== 'rival' ? 120 : tone === 'created' ? 140 : 130;
 
 /** Given a reference to its path, Recharts measures it for an animation that we do not run, forcing a layout. */
 const UnmeasuredCurve = (props: CurveProps): ReactElement => <Curve {...props} pathRef={undefined} />;

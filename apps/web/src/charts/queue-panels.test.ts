@@ -8,7 +8,8 @@ const planWith = (parts) =>
   parsePlan({ version: 1, duration: '20m', queues: [{ id: 'q', target: 't' }], targets: [{ id: 't' }], ...parts });
 const steady = (rate) => ({ traffic: [{ kind: 'steady', queue: 'q', rate, arrivals: 'even' }] });
 const run = (parts, profile = 'all') => simulate(planWith(parts), { profile, method: 'flow' });
-const panel = (result, id, overlays = []) => queuePanels(result, result.queues[0], overlays).find((p) => p.id === id);
+const panel = (result, id, overlays = []) =>
+  queuePanels(result, result.queues[0], { overlays }).find((p) => p.id === id);
 const shown = ({ series }) => series.filter(({ startsHidden }) => !startsHidden).map(({ label }) => label);
 
 test('the band of a cold start holds the typical curve', () => {
@@ -41,8 +42,24 @@ test('where dispatches alone break 500/50/5, their ceiling is shown', () => {
   const queues = [{ id: 'q', target: 't', count: 20, backlog: 2_000_000 }];
   const traffic = [{ kind: 'ramp', queue: 'q', startRate: 500, growth: 0.5, every: '5m' }];
   const rate = panel(run({ queues, traffic }), 'rate');
-  expect(rate.spans).toHaveLength(1);
+  expect(rate.spans).not.toEqual([]);
   expect(shown(rate)).toContain('500/50/5 for dispatches');
+});
+
+test('hatching leaves out the calm between two breaches, and marks every queue of a family', () => {
+  // Each queue alone stays under 500/s; together they jump to 800/s, twice.
+  const queues = ['q1', 'q2'].map((id) => ({ id, target: 't' }));
+  const traffic = queues.flatMap(({ id }) =>
+    [0, 1800].map((from) => ({ kind: 'steady', queue: id, rate: 400, from, until: from + 180 })),
+  );
+  const result = run({ duration: '40m', queues, traffic }, 'off');
+  for (const queue of result.queues) {
+    const [{ spans }] = queuePanels(result, queue, {});
+    expect(spans.map(({ from, to }) => [Math.floor(from / 300), Math.floor(to / 300)])).toEqual([
+      [0, 0],
+      [6, 6],
+    ]);
+  }
 });
 
 test("a queue's charts follow its routing and calls, and mark only the events that bear on it", () => {

@@ -1,5 +1,5 @@
 import { formatCount, type QueueResult, RAMP_RULE, type Result, statusName } from '@rampwise/engine';
-import { breaches, Curves, differ, type Overlay, used, type Values } from './curves.ts';
+import { breaches, type Comparison, Curves, differ, used, type Values } from './curves.ts';
 import type { Dash, Series, Span, Tone } from './series.ts';
 import type { Panel } from './time-chart.tsx';
 
@@ -46,12 +46,23 @@ function outcomes(curves: Curves<QueueResult>, { series, failedSeries }: QueueRe
   ];
 }
 
+const allFailures = ({ series, failedSeries }: QueueResult): Values =>
+  series.succeeded.map((_, i) => Object.values(failedSeries).reduce((sum, values) => sum + (values[i] ?? 0), 0));
+
+/** Colour is taken by the runs, so failures of every status are one curve. */
+const rivalOutcomes = (curves: Curves<QueueResult>): Series[] => [
+  ...curves.compared({ id: 'ok', label: '2xx OK', tone: 'succeeded' }, (q) => q.series.succeeded),
+  ...curves
+    .compared({ id: 'failed', label: 'Failed', tone: 'failed' }, allFailures, 'second')
+    .filter(({ values }) => used(values)),
+];
+
 /** A wait is known only where an attempt started. */
 const waits = ({ series }: QueueResult, percentile: 'delayP50' | 'delayP99'): Values =>
   series[percentile].map((wait, i) => (series.dispatched[i] ? wait : null));
 
-export function queuePanels(result: Result, queue: QueueResult, overlays: readonly Overlay[]): Panel[] {
-  const curves = new Curves(result, overlays, (run) => run.queues.find(({ id }) => id === queue.id));
+export function queuePanels(result: Result, queue: QueueResult, comparison: Comparison): Panel[] {
+  const curves = new Curves(result, comparison, (run) => run.queues.find(({ id }) => id === queue.id));
   const { series, producer } = queue;
   const where = queue.count > 1 ? `${queue.id}, summed over ${formatCount(queue.count, 'queue')}` : queue.id;
   const created = { id: 'created', label: 'Created', tone: 'created', shape: 'step' } as const;
@@ -62,7 +73,8 @@ export function queuePanels(result: Result, queue: QueueResult, overlays: readon
     dash: 'dashed',
     role: 'limit',
   } as const;
-  const spans = breaches(result, 'ramp-queue', queue.id);
+  // Breaches and the ceilings that follow traffic belong to one run, and would be read as those of all.
+  const spans = comparison.name ? [] : breaches(result, 'ramp-queue', queue.id);
   const rate: Panel = {
     id: 'rate',
     title: 'Rate',
@@ -71,11 +83,11 @@ export function queuePanels(result: Result, queue: QueueResult, overlays: readon
     height: 230,
     spans,
     series: [
-      ...curves.compared(created, (q) => q.series.created).map((one) => ({ ...one, clipsSpikes: true })),
+      ...curves.compared(created, (q) => q.series.created, 'second').map((one) => ({ ...one, clipsSpikes: true })),
       ...curves.compared({ id: 'dispatched', label: 'Dispatched', tone: 'dispatched' }, (q) => q.series.dispatched),
-      curves.one({ ...enforced, shape: 'step' }, series.enforced),
+      ...(comparison.name ? [] : [curves.one({ ...enforced, shape: 'step' }, series.enforced)]),
       curves.limit('configured', 'Configured limit', series.configured),
-      ...ceilings(curves, queue, spans, result.step),
+      ...(comparison.name ? [] : ceilings(curves, queue, spans, result.step)),
     ],
   };
   const calls: Panel[] = (producer ? [producer] : []).map(({ callSeries, lost }) => ({
@@ -104,7 +116,7 @@ export function queuePanels(result: Result, queue: QueueResult, overlays: readon
       caption: `attempts/s of ${where}, by status`,
       unit: 'rate',
       whenZero: 'no attempt has ended',
-      series: outcomes(curves, queue),
+      series: comparison.name ? rivalOutcomes(curves) : outcomes(curves, queue),
     },
     {
       id: 'in-flight',
@@ -125,7 +137,9 @@ export function queuePanels(result: Result, queue: QueueResult, overlays: readon
       whenZero: 'no attempt had to wait',
       series: [
         ...curves.compared({ id: 'p99', label: 'p99', tone: 'backlog' }, (q) => waits(q, 'delayP99')),
-        curves.one({ id: 'p50', label: 'p50', tone: 'backlog', dash: 'short' }, waits(queue, 'delayP50')),
+        ...(comparison.name
+          ? []
+          : [curves.one({ id: 'p50', label: 'p50', tone: 'backlog', dash: 'short' }, waits(queue, 'delayP50'))]),
       ],
     },
     ...calls,

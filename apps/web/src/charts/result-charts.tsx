@@ -1,7 +1,7 @@
 import type { Plan, QueueResult, Result } from '@rampwise/engine';
 import { type ReactNode, useMemo } from 'react';
 import { ChartGroup, type ChartGroupProps } from './chart-group.tsx';
-import type { Overlay } from './curves.ts';
+import type { Comparison, Overlay } from './curves.ts';
 import { type LimitRow, LimitStrip } from './limit-strip.tsx';
 import { MarkerStrip } from './marker-strip.tsx';
 import { planMarkers, targetsBehind } from './plan-markers.ts';
@@ -22,6 +22,8 @@ export interface ResultChartsProps extends Partial<Omit<ChartGroupProps, 'childr
   plan?: Plan;
   /** Memoise this: a new array redraws every plot. */
   overlays?: readonly Overlay[];
+  /** Names the main run, and gives each run a colour of its own. */
+  name?: string;
   /** Shown beside the zoom controls. */
   heading?: ReactNode;
   /** A target whose charts, which come last, are scrolled into view. */
@@ -31,16 +33,16 @@ export interface ResultChartsProps extends Partial<Omit<ChartGroupProps, 'childr
 }
 
 /** The main run's row, and one for each profile or overlay that is limited differently. */
-function limitRows(result: Result, queue: QueueResult, overlays: readonly Overlay[]): LimitRow[] {
-  const { slow, fast } = result.profiles ?? {};
+function limitRows(result: Result, queue: QueueResult, { overlays = [], name }: Comparison): LimitRow[] {
+  const { slow, fast } = (!name && result.profiles) || {};
   const profiles = [slow, fast].flatMap((run) => (run ? [{ label: run.profile, result: run }] : []));
   const rowsOf = (runs: readonly Overlay[]): LimitRow[] =>
     runs.flatMap(({ label, result: run }) =>
-      run.queues.flatMap(({ id, limitedBy }) => (id === queue.id ? [{ label, spans: limitedBy }] : [])),
+      (run?.queues ?? []).flatMap(({ id, limitedBy }) => (id === queue.id ? [{ label, spans: limitedBy }] : [])),
     );
   const own = JSON.stringify(queue.limitedBy);
   const spread = rowsOf(profiles).some(({ spans }) => JSON.stringify(spans) !== own) ? rowsOf(profiles) : [];
-  const label = spread.length ? result.profile : overlays.length ? 'this run' : undefined;
+  const label = name ?? (spread.length ? result.profile : overlays.length ? 'this run' : undefined);
   return [{ label, spans: queue.limitedBy }, ...spread, ...rowsOf(overlays)];
 }
 
@@ -51,6 +53,7 @@ export function ResultCharts(props: ResultChartsProps): ReactNode {
     queueId,
     plan,
     overlays = NO_OVERLAYS,
+    name,
     heading,
     rateScale,
     soughtTarget,
@@ -63,17 +66,18 @@ export function ResultCharts(props: ResultChartsProps): ReactNode {
     const targets = plan
       ? targetsBehind(plan, queue.id).flatMap((id) => result.targets.filter((target) => target.id === id))
       : result.targets.slice(0, MOST_TARGETS);
+    const comparison = { overlays, name };
     return {
-      rows: limitRows(result, queue, overlays),
+      rows: limitRows(result, queue, comparison),
       events: plan ? planMarkers(plan, queue.id) : [],
       panels: [
-        ...queuePanels(result, queue, overlays),
-        ...targets.flatMap((target) => targetPanels(result, target, overlays, plan)),
+        ...queuePanels(result, queue, comparison),
+        ...targets.flatMap((target) => targetPanels(result, target, comparison, plan)),
       ],
     };
-  }, [result, queue, plan, overlays]);
+  }, [result, queue, plan, overlays, name]);
   if (!view) return null;
-  const end = Math.max(result.duration, ...overlays.map((overlay) => overlay.result.duration));
+  const end = Math.max(result.duration, ...overlays.map((overlay) => overlay.result?.duration ?? 0));
   return (
     <ChartGroup from={0} to={end} {...group} markers={[...view.events, ...markers]}>
       <ZoomBar>{heading}</ZoomBar>

@@ -4,7 +4,7 @@ export interface TimeRange {
   to: number;
 }
 
-/** Each has one meaning on every chart. The `status` tones tell kinds of failure apart. */
+/** Each has one meaning on every chart, except where it names a rival. The `status` tones tell failures apart. */
 export type Tone =
   'created' | 'dispatched' | 'succeeded' | 'retries' | 'failed' | 'backlog' | 'muted' | 'status-a' | 'status-b';
 
@@ -35,8 +35,11 @@ export interface Series extends Samples {
   /** Default `line`. A `step` holds each value until the next. */
   shape?: 'line' | 'step' | 'area' | 'band' | 'dots';
   dash?: Dash;
-  /** A `limit` is labelled at its end and never flattens the data. An `overlay` is another run, thin and faded. */
-  role?: 'limit' | 'overlay';
+  /**
+   * A `limit` is labelled at its end and never flattens the data. An `overlay` is another run, thin and faded.
+   * A `rival` is one of several runs that are compared as equals.
+   */
+  role?: 'limit' | 'overlay' | 'rival';
   /** Brief spikes that would flatten every other curve run off the top instead. */
   clipsSpikes?: boolean;
   /** Left off until its legend entry is pressed. */
@@ -44,6 +47,9 @@ export interface Series extends Samples {
   /** Written above each point, where there is room. */
   notes?: readonly string[];
 }
+
+/** What decides how a series is drawn. */
+export type Stroke = Pick<Series, 'tone' | 'shape' | 'role' | 'dash'>;
 
 /** A hatched span is a breach; a shaded one only names a stretch of time. */
 export interface Span extends TimeRange {

@@ -1,5 +1,5 @@
 import { formatNumber, type Plan, type Result, type TargetResult } from '@rampwise/engine';
-import { breaches, Curves, type Overlay, used } from './curves.ts';
+import { breaches, type Comparison, Curves, used } from './curves.ts';
 import type { Series } from './series.ts';
 import type { Panel } from './time-chart.tsx';
 
@@ -14,9 +14,9 @@ function capacityOf(plan: Plan | undefined, id: string): { places?: number; inst
   return capacity?.kind === 'concurrency' ? { places: capacity.limit } : {};
 }
 
-export function targetPanels(result: Result, target: TargetResult, overlays: readonly Overlay[], plan?: Plan): Panel[] {
+export function targetPanels(result: Result, target: TargetResult, comparison: Comparison, plan?: Plan): Panel[] {
   const { id, series } = target;
-  const curves = new Curves(result, overlays, (run) => run.targets.find((other) => other.id === id));
+  const curves = new Curves(result, comparison, (run) => run.targets.find((other) => other.id === id));
   const { places, instances } = capacityOf(plan, id);
   const level = (label: string, value: number | undefined): Series[] =>
     value === undefined
@@ -28,18 +28,22 @@ export function targetPanels(result: Result, target: TargetResult, overlays: rea
             series.busy.map(() => value),
           ),
         ];
-  const refused = curves.compared({ id: 'refused', label: 'Refused', tone: 'failed' }, (t) => t.series.rejected);
+  const refused = curves.compared(
+    { id: 'refused', label: 'Refused', tone: 'failed' },
+    (t) => t.series.rejected,
+    'second',
+  );
   const requests: Panel = {
     id: `${id}:requests`,
     title: `Requests to ${id}`,
     caption: `per second, from every queue and caller; ${target.rejected ? formatNumber(target.rejected) : 'none'} refused`,
     unit: 'rate',
     whenZero: 'none',
-    spans: breaches(result, 'ramp-target', id),
+    spans: comparison.name ? [] : breaches(result, 'ramp-target', id),
     series: [
       ...curves.compared({ id: 'requests', label: 'Requests', tone: 'dispatched' }, (t) => t.series.requests),
       ...(refused.some(({ values }) => used(values)) ? refused : []),
-      curves.limit('ceiling', '500/50/5 ceiling', series.ceiling, 'dotted'),
+      ...(comparison.name ? [] : [curves.limit('ceiling', '500/50/5 ceiling', series.ceiling, 'dotted')]),
     ],
   };
   const load: Panel = {
@@ -48,8 +52,12 @@ export function targetPanels(result: Result, target: TargetResult, overlays: rea
     caption: 'requests inside it at once',
     unit: 'count',
     series: [
-      curves.one({ id: 'busy', label: 'Being handled', tone: 'dispatched' }, series.busy),
-      ...curves.compared({ id: 'waiting', label: 'Waiting', tone: 'backlog', shape: 'area' }, (t) => t.series.waiting),
+      ...curves.compared({ id: 'busy', label: 'Being handled', tone: 'dispatched' }, (t) => t.series.busy),
+      ...curves.compared(
+        { id: 'waiting', label: 'Waiting', tone: 'backlog', shape: 'area' },
+        (t) => t.series.waiting,
+        'second',
+      ),
       ...level('Capacity', places),
     ],
   };

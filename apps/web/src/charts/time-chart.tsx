@@ -57,7 +57,10 @@ function useHidden(series: readonly Series[]): {
 
 function cursorDots(series: readonly Series[], axis: ValueAxis, time: number): ReactNode {
   return series.map((one) => {
-    const value = one.role || one.lows || one.shape === 'dots' ? null : (one.values[sampleAt(one, time)] ?? null);
+    const value =
+      one.role === 'limit' || one.role === 'overlay' || one.lows || one.shape === 'dots'
+        ? null
+        : (one.values[sampleAt(one, time)] ?? null);
     if (value === null || value > axis.max) return null;
     const bottom = percent(heightOf(axis, value));
     return <span key={one.id} className={`crosshair-dot tone-${one.tone}`} style={{ bottom }} />;

@@ -2,7 +2,6 @@ import type { Plan } from '@rampwise/engine';
 import { describeTiming, type Solution } from '@rampwise/engine/solve';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactElement, useMemo, useState } from 'react';
-
 import { resultQuery, useSimulation } from '../../api/use-simulation.ts';
 import { PlanDiff } from '../../charts/plan-diff.tsx';
 import { ResultCharts } from '../../charts/result-charts.tsx';
@@ -20,11 +19,20 @@ const VIEWS = [
 
 function BeforeAndAfter({ plan }: { plan: Plan }): ReactElement {
   const before = useSimulation(({ result }) => result);
-  const overlays = useMemo(() => (before ? [{ label: 'before', result: before }] : []), [before]);
-  const { data: result, error, refetch } = useQuery(resultQuery(plan, 'variation'));
+  const overlays = useMemo(() => (before ? [{ label: 'Before', result: before }] : []), [before]);
+  const running = useSimulation((state) => state.running);
+  const { data: result, error, refetch } = useQuery({ ...resultQuery(plan), enabled: !running });
   if (error) return <ErrorBanner error={error} onRetry={() => refetch()} />;
   if (!result) return <Progress label="Simulating" />;
-  return <ResultCharts result={result} plan={plan} overlays={overlays} queueId={before && worstFirst(before)[0]?.id} />;
+  return (
+    <ResultCharts
+      name="After"
+      result={result}
+      plan={plan}
+      overlays={overlays}
+      queueId={before && worstFirst(before)[0]?.id}
+    />
+  );
 }
 
 export function Proposal({

@@ -21,10 +21,7 @@ function curvesOf(split: Split, points: readonly Point[], end: number): { series
     })),
   );
   const line = { times: minutes.map((minute) => minute * 60), shape: 'step' } as const;
-  // Once all of the traffic is allowed, the rule has nothing more to say.
-  const allowed = judged.map(({ allowedPercent }) =>
-    allowedPercent < 100 ? (allowedPercent * split.rate * split.share) / 100 : null,
-  );
+  const allowed = judged.map(({ allowedPercent }) => (allowedPercent * split.rate * split.share) / 100);
   const toNew = judged.map(({ newQueuesRate }) => newQueuesRate);
   return {
     series: [
