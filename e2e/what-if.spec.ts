@@ -1,3 +1,4 @@
+import { planFromLink } from '@rampwise/engine';
 import { expect, expectAccessible, openPlan, test } from './fixtures.ts';
 
 /** 80 a second for half a second each fills 40 of 60 slots. */
@@ -22,12 +23,48 @@ test('a pass comes with its margin, and scenarios travel in the link', async ({ 
   await expectAccessible(page);
   await page.getByRole('button', { name: 'Save scenario' }).click();
   await expect(page.getByRole('row', { name: /A little more/ })).toContainText('Passes');
-  await expectAccessible(page);
+  const backlog = page.getByRole('figure', { name: 'Backlog' });
+  await expect(backlog.getByRole('button')).toContainText(['Depth, Baseline', 'Depth, Twice the latency']);
+  const colours = await backlog.locator('.swatch').evaluateAll((all) => all.map((one) => getComputedStyle(one).color));
+  expect(new Set(colours).size).toBe(colours.length);
 
+  await expect.poll(() => planFromLink(page.url()).scenarios?.length).toBe(2);
   const colleague = await browser.newPage();
   await colleague.goto(page.url());
   await expect(colleague.getByRole('row', { name: /Twice the latency/ })).toContainText('Fails');
   await colleague.close();
+});
+
+test('an edit cancels the scenarios and margins under way, and they are asked for again after it', async ({ page }) => {
+  const isBackground = (request) => request.url().includes('/margins') || request.postData()?.includes('"value":"1s"');
+  const [held, cancelled] = [[], []];
+  await page.route('**/api/v1/**', (route) => (isBackground(route.request()) ? held.push(route) : route.continue()));
+  page.on('requestfailed', (request) => cancelled.push(request));
+  await openPlan(page, { ...plan, scenarios: [{ name: 'Slower', latencyFactor: 2 }] }, 'compare');
+  await expect.poll(() => held.length).toBe(2);
+
+  await page.getByRole('complementary').getByLabel('Rate', { exact: true }).fill('70');
+  await expect.poll(() => cancelled.filter(isBackground).length).toBe(2);
+  await expect.poll(() => held.length).toBe(4);
+  for (const route of held.slice(2)) await route.continue();
+  await expect(page.getByRole('row', { name: /Slower/ })).toContainText('Fails');
+});
+
+test('a pinned plan stays beside later edits, and adopting a scenario keeps the old baseline', async ({ page }) => {
+  await openPlan(page, plan, 'compare');
+  await page.getByRole('button', { name: 'Pin to compare edits' }).click();
+  await page.getByRole('complementary').getByLabel('Rate', { exact: true }).fill('200');
+  await expect(page.getByRole('row', { name: /^Baseline/ })).toContainText('Fails');
+  await expect(page.getByRole('row', { name: /^Pinned/ })).toContainText('Passes');
+  await page.getByRole('button', { name: 'Keep in plan' }).click();
+  await page.getByRole('button', { name: 'Adopt Pinned' }).click();
+  await expect(verdict(page).getByRole('heading')).toHaveText('Passes');
+  await expect(page.getByRole('row', { name: /^Earlier baseline/ })).toContainText('Fails');
+
+  await verdict(page).getByRole('button', { name: 'Margin' }).click();
+  await expect(page.getByRole('tabpanel')).toContainText(/With [56]0% more traffic/);
+  await page.getByRole('tab', { name: 'Diagnose' }).click();
+  await expect(verdict(page)).toHaveCount(0);
 });
 
 test('a point of the sweep can be adopted and undone', async ({ page }) => {
@@ -54,7 +91,7 @@ test('the solver says what is in the way, and its plan can be accepted', async (
     objectives: { finishBy: '10m' },
   });
   await page.getByRole('button', { name: 'Fix plan', exact: true }).click();
-  await page.getByRole('button', { name: /Solve with this: mailer needs 5\d slots/ }).click();
+  await page.getByRole('button', { name: /Solve with this: "mailer" needs 5\d slots/ }).click();
   await expect(page.getByRole('dialog')).toContainText('This plan holds under the slow, typical and fast profiles');
   await expectAccessible(page);
   await page.getByRole('button', { name: 'Accept changes' }).click();

@@ -6,11 +6,17 @@ import { useView } from '../state/view-store.ts';
 import { ApiError, post } from './client.ts';
 import { queryClient } from './query-client.ts';
 
-/** Long enough to skip the keystrokes of a fast typist, too short to notice. */
+/** Only for an edit that overtakes a run, as a held key does. A lone edit is sent at once. */
 const DEBOUNCE_MS = 40;
 const RETRY_MS = 3000;
 /** No answer, or a server or proxy that is busy or restarting. */
 const PASSING_STATUSES = [0, 502, 503];
+
+/**
+ * Each edit cancels every query under this key, so that its own run waits for no worker or connection. Enable such a
+ * query only while `running` is false, and it starts again afterwards.
+ */
+export const SIMULATION_KEY = 'simulation';
 
 interface Simulation {
   /** The last good result, for the plan's own profile, with the three profiles beside it. */
@@ -40,14 +46,13 @@ function forOwnProfile(result: Result, { assumptions }: Plan): Result {
 /** The query for a plan's result, under all three profiles unless the plan turns throttling off. */
 export function resultQuery(
   plan: Plan,
-  name: string,
   options: { method?: string; onProgress?: (done: number) => void } = {},
 ): { queryKey: unknown[]; queryFn: QueryFunction<Result> } {
   const { method = 'auto', onProgress } = options;
   const query = { method, profile: plan.assumptions?.profile === 'off' ? 'off' : 'all' };
   return {
     // A new name changes no figure, and undo finds its result still cached.
-    queryKey: [name, query, JSON.stringify({ ...plan, name: undefined, description: undefined })],
+    queryKey: [SIMULATION_KEY, query, JSON.stringify({ ...plan, name: undefined, description: undefined })],
     queryFn: async ({ signal }) =>
       forOwnProfile(await post<Result>('simulations', plan, { query, signal, onProgress }), plan),
   };
@@ -55,7 +60,7 @@ export function resultQuery(
 
 function fetchResult(plan: Plan): Promise<Result> {
   const onProgress = (done: number): void => useSimulationProgress.setState({ done });
-  return queryClient.fetchQuery(resultQuery(plan, 'simulation', { method: useView.getState().method, onProgress }));
+  return queryClient.fetchQuery(resultQuery(plan, { method: useView.getState().method, onProgress }));
 }
 
 function publish(change: Partial<Simulation>): void {
@@ -80,19 +85,24 @@ async function run(id: number): Promise<void> {
   }
 }
 
-/** Cancels the run under way, and starts one for the plan as it stands. */
+/** Cancels the runs under way, and starts one for the plan as it stands. */
 export function simulateAgain(delayMs = 0): void {
   const id = ++latestRun;
   clearTimeout(timer);
-  void queryClient.cancelQueries({ queryKey: ['simulation'] });
+  const cancelled = queryClient.cancelQueries({ queryKey: [SIMULATION_KEY] });
   useSimulationProgress.setState({ done: undefined });
   publish({ running: true });
-  timer = setTimeout(() => run(id), delayMs);
+  // With no timer, the request leaves before the keystroke is painted.
+  if (delayMs) timer = setTimeout(() => run(id), delayMs);
+  else void cancelled.then(() => (id === latestRun ? run(id) : undefined));
 }
 
 /** Keeps the simulation in step with the plan from now on. */
 export function followPlan(): void {
-  usePlan.subscribe((now, before) => (now.plan === before.plan ? publish({}) : simulateAgain(DEBOUNCE_MS)));
+  usePlan.subscribe((now, before) => {
+    if (now.plan === before.plan) publish({});
+    else simulateAgain(useSimulation.getState().running ? DEBOUNCE_MS : 0);
+  });
   useView.subscribe((now, before) => {
     if (now.method !== before.method) simulateAgain();
   });

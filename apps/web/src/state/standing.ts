@@ -1,6 +1,4 @@
-import type { ProfileResult, Result, Verdict } from '@rampwise/engine';
-
-export const VERDICT_WORDS: Record<Verdict, string> = { pass: 'Passes', warn: 'At risk', fail: 'Fails' };
+import { type ProfileResult, type Result, VERDICT_WORDS, type Verdict } from '@rampwise/engine';
 
 const SEVERITY: Record<Verdict, number> = { pass: 0, warn: 1, fail: 2 };
 

@@ -1,28 +1,22 @@
-import { describeMargin } from '@rampwise/engine/what-if';
 import type { ReactElement } from 'react';
+import { useMarginText } from '../../api/use-margins.ts';
 import { useView } from '../../state/view-store.ts';
-import { useMargins } from './use-margins.ts';
+import { useCompareView } from './view.ts';
 
-const either = new Intl.ListFormat('en', { type: 'disjunction' });
+function showMargins(): void {
+  useCompareView.setState({ view: 'margins' });
+  useView.getState().setTab('compare');
+}
 
 export default function MarginLine(): ReactElement | null {
-  const { fails, query } = useMargins();
-  if (fails) return null;
-  if (!query.data)
-    return <p className="muted">Margin: {query.error ? 'could not be worked out.' : 'working it out…'}</p>;
-  const { margins, failure } = query.data;
-  const some = margins.filter(({ holdsUpTo }) => holdsUpTo > 0).map(describeMargin);
-  const none = margins.filter(({ holdsUpTo }) => holdsUpTo === 0).map(describeMargin);
-  const sentences = [some.length > 0 && `it takes ${either.format(some)}`, none.length > 0 && none.join(', ')].filter(
-    Boolean,
-  );
+  const text = useMarginText();
+  if (!text) return null;
   return (
     <p>
-      <span className="muted">Margin: </span>
-      {failure ? 'none. It passes with this seed, but fails on average.' : `${sentences.join('; ')}.`}{' '}
-      <button type="button" className="link no-print" onClick={() => useView.getState().setTab('compare')}>
-        What breaks first
+      <button type="button" className="link" title="See what breaks first" onClick={showMargins}>
+        Margin
       </button>
+      : {text}
     </p>
   );
 }

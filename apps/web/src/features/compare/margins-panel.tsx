@@ -1,10 +1,11 @@
 import { formatMoment } from '@rampwise/engine';
 import { describeMargin, describeStress, type Margin } from '@rampwise/engine/what-if';
 import type { ReactElement } from 'react';
+import { useMarginProgress, useMargins } from '../../api/use-margins.ts';
+import { useSimulation } from '../../api/use-simulation.ts';
 import { Panel } from '../../ui/panel.tsx';
 import { ErrorBanner } from '../../ui/problem-list.tsx';
 import { Progress } from '../../ui/progress.tsx';
-import { useMarginProgress, useMargins } from './use-margins.ts';
 
 function Card({ margin }: { margin: Margin }): ReactElement {
   const { kind, failure, failsAt, at } = margin;
@@ -26,9 +27,11 @@ function Card({ margin }: { margin: Margin }): ReactElement {
 
 export function MarginsPanel(): ReactElement {
   const { fails, query } = useMargins();
+  const stale = useSimulation((state) => state.stale);
   const done = useMarginProgress((state) => state.done);
   const body = (): ReactElement => {
     if (fails) return <p className="muted">The plan fails as it is, so it has no margin. Fix it first.</p>;
+    if (stale) return <p className="muted">Waiting for the result of the plan as it is now.</p>;
     if (query.error) return <ErrorBanner error={query.error} onRetry={() => query.refetch()} />;
     if (!query.data) return <Progress label="Finding margins" value={done} />;
     if (query.data.failure)

@@ -1,6 +1,7 @@
 import type { Result } from '@rampwise/engine';
 import { OUTCOMES } from '@rampwise/engine/what-if';
 import type { ReactElement, ReactNode } from 'react';
+import { RunKey } from '../../charts/run-key.tsx';
 import { standingOf } from '../../state/standing.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
@@ -17,13 +18,15 @@ const MOST_CHANGES = 3;
 /** A smaller difference from the baseline is chance. */
 const NOTICEABLE = 0.02;
 
-function nameCell({ name, changes }: ScenarioRow): ReactNode {
+function nameCell({ name, changes }: ScenarioRow, position: number): ReactNode {
   const more = changes.length - MOST_CHANGES;
   return (
     <div className="scenario-name">
-      <strong>{name}</strong>
+      <strong>
+        <RunKey position={position} /> {name}
+      </strong>
       <span className="small muted" title={changes.join('\n')}>
-        {changes.slice(0, MOST_CHANGES).join('; ')}
+        {changes.slice(0, MOST_CHANGES).join('; ') || 'no different from the baseline'}
         {more > 0 && `; and ${more} more`}
       </span>
     </div>
@@ -43,7 +46,7 @@ function outcomeColumn(
   const cell = ({ result }: ScenarioRow): ReactNode => {
     if (!result) return null;
     const [value, base] = [of(result), baseline && of(baseline)];
-    if (value === null) return <span className="muted">not in run</span>;
+    if (value === null) return <span className="muted">not in this run</span>;
     const change = base ? value / base - 1 : 0;
     const shown =
       change >= 1

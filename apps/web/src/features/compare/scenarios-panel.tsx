@@ -1,10 +1,9 @@
 import { applyScenario, LIMITS, type Plan, type PlanScenario, type Result } from '@rampwise/engine';
 import { describeScenario, scenarioBetween } from '@rampwise/engine/what-if';
-import { type UseQueryResult, useQueries } from '@tanstack/react-query';
 import { Pencil, Pin, Plus, X } from 'lucide-react';
-import { type ReactElement, useMemo, useState } from 'react';
-import { create } from 'zustand';
-import { resultQuery, useSimulation } from '../../api/use-simulation.ts';
+import { type ReactElement, useState } from 'react';
+import { useSimulation } from '../../api/use-simulation.ts';
+import type { Overlay } from '../../charts/curves.ts';
 import { ResultCharts } from '../../charts/result-charts.tsx';
 import { announce } from '../../state/notices.ts';
 import { usePlan } from '../../state/plan-store.ts';
@@ -16,16 +15,9 @@ import { Panel } from '../../ui/panel.tsx';
 import { presetsFor, unusedName } from './presets.ts';
 import { ScenarioDialog } from './scenario-dialog.tsx';
 import { type ScenarioRow, ScenarioTable } from './scenario-table.tsx';
+import { pin, unpin, useScenarioRuns } from './use-scenario-runs.ts';
 
-/** A copy of the plan to compare later edits with. It is in no link until it is kept as a scenario. */
-const usePinned = create<{ plan?: Plan }>(() => ({}));
-
-const outcomesOf = (
-  queries: UseQueryResult<Result>[],
-): { results: (Result | undefined)[]; errors: (Error | null)[] } => ({
-  results: queries.map(({ data }) => data),
-  errors: queries.map(({ error }) => error),
-});
+const BASELINE = 'Baseline';
 
 function saveScenarios(scenarios: PlanScenario[]): void {
   usePlan.getState().edit([{ path: 'scenarios', value: scenarios.length ? scenarios : undefined }]);
@@ -45,97 +37,95 @@ function adopt(plan: Plan, scenario: PlanScenario): void {
   announce(`"${scenario.name}" is now the baseline.`, { undoable: true });
 }
 
-function Overlaid({
-  plan,
-  result,
-  overlays,
-}: {
-  plan: Plan;
-  result: Result;
-  overlays: { label: string; result: Result }[];
-}): ReactElement {
-  const queueId = useView((state) => state.queueId) ?? worstFirst(result)[0]?.id ?? '';
-  const baseline = useMemo(() => ({ ...result, profiles: undefined }), [result]);
+function Overlaid({ plan, result, overlays }: { plan: Plan; result: Result; overlays: Overlay[] }): ReactElement {
+  const chosen = useView((state) => state.queueId);
+  const queueId = (result.queues.find(({ id }) => id === chosen) ?? worstFirst(result)[0])?.id ?? '';
   const options = result.queues.map(({ id }) => ({ value: id, label: id }));
-  const heading = options.length > 1 && (
-    <ChoiceField label="Queue" value={queueId} options={options} onChange={useView.getState().selectQueue} />
+  const heading = (
+    <>
+      {options.length > 1 && (
+        <ChoiceField label="Queue" value={queueId} options={options} onChange={useView.getState().selectQueue} />
+      )}
+      <span className="muted">
+        {result.profiles && `Under the ${result.profile} profile. `}A curve that would lie on the baseline's is left
+        out.
+      </span>
+    </>
   );
-  return <ResultCharts result={baseline} plan={plan} queueId={queueId} overlays={overlays} heading={heading} />;
+  return <ResultCharts name={BASELINE} {...{ result, plan, queueId, overlays, heading }} />;
+}
+
+interface ActionsProps {
+  plan: Plan;
+  scenario: PlanScenario;
+  onEdit: () => void;
+}
+
+function ScenarioActions({ plan, scenario, onEdit }: ActionsProps): ReactElement {
+  const stale = useSimulation((state) => state.stale);
+  const { name } = scenario;
+  const remove = (): void => {
+    saveScenarios((plan.scenarios ?? []).filter((other) => other !== scenario));
+    announce(`Removed "${name}".`, { undoable: true });
+  };
+  return (
+    <>
+      <Button
+        small
+        disabled={stale}
+        aria-label={`Adopt ${name}`}
+        title="Make this the plan"
+        onClick={() => adopt(plan, scenario)}
+      >
+        Adopt
+      </Button>
+      <IconButton small disabled={stale} label={`Edit ${name}`} icon={Pencil} onClick={onEdit} />
+      <IconButton small disabled={stale} label={`Remove ${name}`} icon={X} onClick={remove} />
+    </>
+  );
+}
+
+function PinnedActions({ locked, onKeep }: { locked: boolean; onKeep: () => void }): ReactElement {
+  const keep = (): void => {
+    onKeep();
+    unpin();
+  };
+  return (
+    <>
+      <Button small disabled={locked} onClick={keep}>
+        Keep in plan
+      </Button>
+      <IconButton small label="Unpin" icon={X} onClick={unpin} />
+    </>
+  );
 }
 
 export function ScenariosPanel({ plan, result }: { plan: Plan; result: Result }): ReactElement {
-  const pinnedPlan = usePinned((state) => state.plan);
   const stale = useSimulation((state) => state.stale);
   const [editing, setEditing] = useState<{ index: number; initial: PlanScenario }>();
+  const runs = useScenarioRuns(plan);
   const saved = plan.scenarios ?? [];
-  const scenarios = useMemo(
-    () => [
-      ...(plan.scenarios ?? []),
-      ...(pinnedPlan ? [scenarioBetween(plan, pinnedPlan, unusedName(plan, 'Pinned'))] : []),
-    ],
-    [plan, pinnedPlan],
-  );
-  const { results, errors } = useQueries({
-    queries: scenarios.map((scenario) => resultQuery(applyScenario(plan, scenario), 'variation')),
-    combine: outcomesOf,
-  });
-  const overlays = useMemo(
-    () => scenarios.flatMap(({ name }, i) => (results[i] ? [{ label: name, result: results[i] }] : [])),
-    [scenarios, results],
-  );
   const locked = stale || saved.length >= LIMITS.scenarios;
-
-  const actionsOf = (scenario: PlanScenario, index: number): ReactElement => {
-    const unpin = (): void => usePinned.setState({ plan: undefined });
-    const keep = (): void => {
-      saveScenarios([...saved, scenario]);
-      unpin();
-    };
-    return index === saved.length ? (
-      <>
-        <Button small disabled={locked} onClick={keep}>
-          Keep in plan
-        </Button>
-        <IconButton small label="Unpin" icon={X} onClick={unpin} />
-      </>
-    ) : (
-      <>
-        <Button small disabled={stale} aria-label={`Adopt ${scenario.name}`} onClick={() => adopt(plan, scenario)}>
-          Adopt
-        </Button>
-        <IconButton
-          small
-          disabled={stale}
-          label={`Edit ${scenario.name}`}
-          icon={Pencil}
-          onClick={() => setEditing({ index, initial: scenario })}
-        />
-        <IconButton
-          small
-          disabled={stale}
-          label={`Remove ${scenario.name}`}
-          icon={X}
-          onClick={() => saveScenarios(saved.toSpliced(index, 1))}
-        />
-      </>
-    );
-  };
   const rows: ScenarioRow[] = [
-    { name: 'Baseline', changes: ['the plan as it is'], result },
-    ...scenarios.map((scenario, i) => ({
+    { name: BASELINE, changes: ['the plan as it is'], result },
+    ...runs.map(({ scenario, ...run }, index) => ({
+      ...run,
       name: scenario.name,
       changes: describeScenario(plan, scenario),
-      result: results[i],
-      error: errors[i],
-      actions: actionsOf(scenario, i),
+      actions:
+        index === saved.length ? (
+          <PinnedActions locked={locked} onKeep={() => saveScenarios([...saved, scenario])} />
+        ) : (
+          <ScenarioActions plan={plan} scenario={scenario} onEdit={() => setEditing({ index, initial: scenario })} />
+        ),
     })),
   ];
-  const pin = (
+  const pinButton = (
     <Button
       small
       icon={Pin}
       title="Keep the plan as it is now, to compare your next edits with"
-      onClick={() => usePinned.setState({ plan })}
+      onClick={() => pin(plan, result)}
     >
       Pin to compare edits
     </Button>
@@ -145,10 +135,10 @@ export function ScenariosPanel({ plan, result }: { plan: Plan; result: Result })
       <Panel
         title="Scenarios"
         note="Variations that travel with the plan and its link, simulated with the same seed."
-        actions={pin}
+        actions={pinButton}
       >
         <div className="stack">
-          {scenarios.length > 0 && <ScenarioTable rows={rows} />}
+          {runs.length > 0 && <ScenarioTable rows={rows} />}
           <div className="row no-print">
             {presetsFor(plan).map((preset) => (
               <Button
@@ -172,7 +162,7 @@ export function ScenariosPanel({ plan, result }: { plan: Plan; result: Result })
           </div>
         </div>
       </Panel>
-      {scenarios.length > 0 && <Overlaid plan={plan} result={result} overlays={overlays} />}
+      {runs.length > 0 && <Overlaid plan={plan} result={result} overlays={runs} />}
       {editing && <ScenarioDialog {...editing} onClose={() => setEditing(undefined)} />}
     </>
   );

@@ -1,7 +1,6 @@
-import { formatNumber } from '@rampwise/engine';
+import { formatNumber, VERDICT_WORDS } from '@rampwise/engine';
 import type { Setting, Sweep, SweepPoint } from '@rampwise/engine/what-if';
 import { type ReactElement, useState } from 'react';
-import { VERDICT_WORDS } from '../../state/standing.ts';
 import { ToneIcon } from '../../ui/tone.tsx';
 
 interface SweepMapProps {

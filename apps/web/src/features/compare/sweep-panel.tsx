@@ -2,6 +2,7 @@ import type { Plan } from '@rampwise/engine';
 import { type Axes, type Setting, type Sweep, settingsOf, valuesAround, withSettings } from '@rampwise/engine/what-if';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactElement, useState } from 'react';
+import { create } from 'zustand';
 import { post } from '../../api/client.ts';
 import { announce } from '../../state/notices.ts';
 import { usePlan } from '../../state/plan-store.ts';
@@ -27,6 +28,12 @@ interface Swept {
   settings: Setting[];
   adopted?: Plan;
 }
+
+/** Outside the panel, so that a look at another tab does not lose the map. */
+const useSweep = create<{ across?: AxisDraft; down?: AxisDraft; swept?: Swept }>(() => ({}));
+const setSwept = (swept: Swept | undefined): void => useSweep.setState({ swept });
+
+usePlan.subscribe((now, before) => now.documentId === before.documentId || useSweep.setState({}, true));
 
 function valuesOf({ text }: AxisDraft, setting: Setting): number[] | undefined {
   if (text === undefined) return valuesAround(setting);
@@ -67,8 +74,8 @@ function AxisFields({
         <TextField
           label={`Values ${label.toLowerCase()}`}
           value={axis.text}
-          fallback={valuesAround(setting).join(' ')}
-          error={valuesOf(axis, setting) ? undefined : 'Give numbers with spaces between, as in 10 20 40.'}
+          fallback={valuesAround(setting).join(', ')}
+          error={valuesOf(axis, setting) ? undefined : 'Give numbers with a space after each, as in 10, 20, 40.'}
           onChange={(text) => onChange({ ...axis, text })}
         />
       )}
@@ -78,15 +85,13 @@ function AxisFields({
 
 export function SweepPanel({ plan }: { plan: Plan }): ReactElement {
   const settings = settingsOf(plan);
-  const [across, setAcross] = useState<AxisDraft>({
-    path: settings.find(({ path }) => path.endsWith('maxConcurrentDispatches'))?.path ?? 'trafficFactor',
-  });
-  const [down, setDown] = useState<AxisDraft>({ path: 'latencyFactor' });
-  const [swept, setSwept] = useState<Swept>();
+  const slots = settings.find(({ path }) => path.endsWith('maxConcurrentDispatches'))?.path ?? 'trafficFactor';
+  const { across = { path: slots }, down = { path: 'latencyFactor' }, swept } = useSweep();
   const [done, setDone] = useState<number>();
   const query = useQuery({
     queryKey: ['sweep', swept?.plan, swept?.axes],
     enabled: swept !== undefined,
+    gcTime: 600_000,
     queryFn: ({ signal }) =>
       post<Sweep>('sweeps', { plan: swept?.plan, axes: swept?.axes }, { signal, onProgress: setDone }),
   });
@@ -108,8 +113,19 @@ export function SweepPanel({ plan }: { plan: Plan }): ReactElement {
     <Panel title="Sweep" note="The worst verdict of the profiles, over one or two settings. By the flow driver.">
       <div className="stack">
         <div className="sweep-form no-print">
-          <AxisFields label="Across" axis={across} settings={settings} onChange={setAcross} />
-          <AxisFields label="Down" axis={down} settings={settings} optional onChange={setDown} />
+          <AxisFields
+            label="Across"
+            axis={across}
+            settings={settings}
+            onChange={(axis) => useSweep.setState({ across: axis })}
+          />
+          <AxisFields
+            label="Down"
+            axis={down}
+            settings={settings}
+            optional
+            onChange={(axis) => useSweep.setState({ down: axis })}
+          />
           <Button disabled={!chosen.length || chosen.some(({ values }) => !values)} onClick={start}>
             Draw the map
           </Button>

@@ -6,7 +6,6 @@ import { useView } from '../../state/view-store.ts';
 import { Button } from '../../ui/button.tsx';
 import { EmptyState } from '../../ui/empty-state.tsx';
 import { TextField } from '../../ui/typed-fields.tsx';
-import { CostPanel } from './cost-panel.tsx';
 import { FindingCard } from './finding-card.tsx';
 import { listedFindings } from './listed-findings.ts';
 import './findings.css';
@@ -81,7 +80,6 @@ export default function FindingsTab(): ReactNode {
           <Button onClick={() => setMost(most + CARDS_AT_A_TIME)}>Show more ({matching.length - most} left)</Button>
         </div>
       )}
-      <CostPanel result={result} plan={plan} />
     </div>
   );
 }

@@ -1,7 +1,8 @@
-import { formatCount, formatDuration } from '@rampwise/engine';
-import { clockText, costText, profilesText, type Runbook, VERDICT_WORDS } from '@rampwise/engine/export';
+import { formatCount, formatDuration, VERDICT_WORDS } from '@rampwise/engine';
+import { clockText, costText, profilesText, type Runbook } from '@rampwise/engine/export';
 import { ArrowDown } from 'lucide-react';
 import { type ReactElement, useMemo } from 'react';
+import { useMarginText } from '../../api/use-margins.ts';
 import { ChartGroup } from '../../charts/chart-group.tsx';
 import { everyStep, type Series } from '../../charts/series.ts';
 import { TimeChart } from '../../charts/time-chart.tsx';
@@ -96,6 +97,7 @@ function Shortcuts(): ReactElement {
 /** The page for a launch review. */
 export function Review({ runbook }: { runbook: Runbook }): ReactElement {
   const { title, description, start, duration, verdict, summary, findings, cost, steps } = runbook;
+  const margin = useMarginText();
   const when = `${start ? `From ${clockText(start)}, for ` : ''}${formatDuration(duration)}`;
   return (
     <div className="runbook-review">
@@ -108,6 +110,7 @@ export function Review({ runbook }: { runbook: Runbook }): ReactElement {
           {description && <p className="prose">{description}</p>}
           <Banner tone={verdict} title={`${VERDICT_WORDS[verdict]}.`}>
             {summary}
+            {margin && <p>Margin: {margin}</p>}
             <p className="small">
               By profile, {profilesText(runbook)}. Simulated by the {runbook.method} method.
               {findings.length > 0 && ` See ${formatCount(findings.length, 'finding')} below.`}

@@ -27,11 +27,12 @@ function HowToRead({ result }: { result: Result }): ReactNode {
   return (
     <p className="timeline-notes small muted">
       Each point is a mean over {formatDuration(result.step)}, or the backlog at its end, so brief peaks can be higher.
-      500/50/5 is judged on one-minute means, so a curve can cross its ceiling briefly; hatching runs from the first
-      breach to the last.{' '}
+      500/50/5 is judged on one-minute means, so a curve can cross its ceiling briefly; hatching marks where the mean is
+      over it.{' '}
       {result.profiles &&
         `Google publishes no constants for the enforced rate: lines are the ${result.profile} profile, and bands span slow, typical and fast. `}
-      Drag to zoom and double-click to reset; on a focused chart, arrow keys move the cursor and + and − zoom.
+      Click a legend entry to see it alone, or Shift-click to hide it. Drag to zoom and double-click to reset; on a
+      focused chart, arrow keys move the cursor and + and − zoom.
     </p>
   );
 }

@@ -1,6 +1,7 @@
 import type { Plan, Result } from '@rampwise/engine';
 import { useQuery } from '@tanstack/react-query';
 import { post } from '../../api/client.ts';
+import { SIMULATION_KEY, useSimulation } from '../../api/use-simulation.ts';
 import type { TimeRange } from '../../charts/series.ts';
 import { useView } from '../../state/view-store.ts';
 
@@ -21,11 +22,12 @@ function finerStep({ step, duration, queues, targets }: Result, zoom: TimeRange)
 export function useFinerResult(result?: Result, plan?: Plan, zoom?: TimeRange): Result | undefined {
   // A driver that the user picked may take minutes, which a zoom must not cost again.
   const isQuick = useView((state) => state.method === 'auto');
+  const running = useSimulation((state) => state.running);
   const step = result && zoom && isQuick ? finerStep(result, zoom) : undefined;
   const query = { method: result?.method ?? 'auto', profile: result?.profiles ? 'all' : 'off', step: String(step) };
   const { data } = useQuery({
-    queryKey: ['finer', query, step && plan],
-    enabled: step !== undefined,
+    queryKey: [SIMULATION_KEY, query, step && plan],
+    enabled: step !== undefined && !running,
     gcTime: 10_000,
     queryFn: async ({ signal }): Promise<Result> => {
       const finer = await post<Result>('simulations', plan, { query, signal });

@@ -1,8 +1,9 @@
-import { formatCount, formatMoney, type Result } from '@rampwise/engine';
+import { formatCount, formatMoney, LIMITS, type Result } from '@rampwise/engine';
 import { type ReactElement, useState } from 'react';
 import { useSimulation } from '../../api/use-simulation.ts';
 import { useView } from '../../state/view-store.ts';
-import { AssumptionsDialog, CostDialog, NotesDialog } from './details.tsx';
+import { CostDialog } from './cost-dialog.tsx';
+import { AssumptionsDialog, NotesDialog } from './details.tsx';
 import { RunProgress } from './run-state.tsx';
 
 const DETAILS = { assumptions: AssumptionsDialog, notes: NotesDialog, cost: CostDialog };
@@ -18,9 +19,11 @@ function Driver({ result }: { result: Result }): ReactElement {
       {result.method === 'flow' ? (
         <span>
           Flow model: {formatCount(result.totals.created, 'task')} as counts.{' '}
-          <button type="button" className="link no-print" onClick={() => setMethod('exact')}>
-            Run exact
-          </button>
+          {result.totals.attempts <= LIMITS.exactAttempts && (
+            <button type="button" className="link no-print" onClick={() => setMethod('exact')}>
+              Run exact
+            </button>
+          )}
         </span>
       ) : (
         <span>Exact model: {formatCount(result.totals.created, 'task')}, one by one.</span>

@@ -1,4 +1,4 @@
-import { formatMoney, formatNumber, type Result } from '@rampwise/engine';
+import type { Result } from '@rampwise/engine';
 import type { ReactElement } from 'react';
 import { useView } from '../../state/view-store.ts';
 import { Dialog } from '../../ui/dialog.tsx';
@@ -60,33 +60,6 @@ export function NotesDialog({ result, onClose }: DetailsProps): ReactElement {
           { header: 'Note', cell: ({ message }) => message },
         ]}
       />
-    </Dialog>
-  );
-}
-
-export function CostDialog({ result: { cost }, onClose }: DetailsProps): ReactElement {
-  const rows = [
-    { item: 'Cloud Tasks operations', count: formatNumber(cost.operations), usd: cost.operationsUsd },
-    ...cost.targets.map(({ id, calls, usd }) => ({ item: `Calls to ${id}`, count: formatNumber(calls), usd })),
-    { item: 'Total', count: '', usd: cost.totalUsd },
-  ];
-  return (
-    <Dialog title="Cost of this run" onClose={onClose}>
-      <div className="stack">
-        <Table
-          caption="Cost"
-          rows={rows}
-          columns={[
-            { header: 'Item', cell: ({ item }) => item },
-            { header: 'Count', numeric: true, cell: ({ count }) => count },
-            { header: 'US dollars', numeric: true, cell: ({ usd }) => formatMoney(usd) },
-          ]}
-        />
-        <p className="muted">
-          Operations are at list price, before the month's free million. A target counts once it has a{' '}
-          <FieldLink path="targets[0].pricePerCall" label="price per call" onClose={onClose} />.
-        </p>
-      </div>
     </Dialog>
   );
 }

@@ -1,7 +1,7 @@
-import { type Result, THROTTLED_PROFILES } from '@rampwise/engine';
+import { type Result, THROTTLED_PROFILES, VERDICT_WORDS } from '@rampwise/engine';
 import type { ReactElement } from 'react';
 import { usePlan } from '../../state/plan-store.ts';
-import { standingOf, VERDICT_WORDS } from '../../state/standing.ts';
+import { standingOf } from '../../state/standing.ts';
 import { ToneIcon } from '../../ui/tone.tsx';
 
 /** The verdict under each guess at how Google ramps a queue. Choosing one makes it the plan's own. */

@@ -11,7 +11,13 @@ import { Progress } from '../../ui/progress.tsx';
 
 function ProblemBanner({ title, problem, others }: { title: string; problem: Problem; others: number }): ReactElement {
   const { path, line, message } = problem;
-  const show = (
+  // The form has no place for scenarios, and their own tab waits for a valid plan.
+  const scenario = line ? undefined : /^scenarios\[\d+\]/.exec(path ?? '')?.[0];
+  const show = scenario ? (
+    <Button small onClick={() => usePlan.getState().edit([{ path: scenario }])}>
+      Remove the scenario
+    </Button>
+  ) : (
     <Button small onClick={() => useView.getState().revealField(path ?? 'duration')}>
       Show
     </Button>
@@ -43,7 +49,7 @@ export function Obstacle(): ReactElement | null {
   }
   const [refusal, ...others] = error instanceof ApiError ? error.problems : [];
   if (refusal) return <ProblemBanner title="This plan cannot be simulated." problem={refusal} others={others.length} />;
-  return <ErrorBanner error={error} onRetry={simulateAgain} />;
+  return <ErrorBanner error={error} onRetry={() => simulateAgain()} />;
 }
 
 export function RunProgress({ label, onCancel }: { label: string; onCancel?: () => void }): ReactElement {

@@ -1,8 +1,9 @@
-import { formatDuration, formatMoney, formatNumber, type Plan, type Result } from '@rampwise/engine';
+import { formatDuration, formatMoney, formatNumber, type Result } from '@rampwise/engine';
 import { PRICING } from '@rampwise/engine/formulas';
 import type { ReactNode } from 'react';
+import { useSimulation } from '../../api/use-simulation.ts';
 import { useView } from '../../state/view-store.ts';
-import { Panel } from '../../ui/panel.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 
 interface CostRow {
@@ -20,13 +21,16 @@ const COLUMNS: Column<CostRow>[] = [
   { header: 'Cost', numeric: true, cell: ({ cost }) => cost ?? '–' },
 ];
 
-export function CostPanel({ result, plan }: { result: Result; plan: Plan }): ReactNode {
+export function CostDialog({ result, onClose }: { result: Result; onClose: () => void }): ReactNode {
+  const plan = useSimulation((state) => state.plan);
   const { operations, operationsUsd, targets, totalUsd } = result.cost;
-  const priceOf = (id: string): number | undefined => plan.targets.find((target) => target.id === id)?.pricePerCall;
+  const priceOf = (id: string): number | undefined => plan?.targets.find((target) => target.id === id)?.pricePerCall;
   const priced = targets.filter(({ id }) => priceOf(id) !== undefined);
   const unpriced = result.targets.filter(({ id, requests }) => requests > 0 && priceOf(id) === undefined);
-  const setPrice = (id: string) => (): void =>
-    useView.getState().revealField(`targets[${plan.targets.findIndex((target) => target.id === id)}].pricePerCall`);
+  const setPrice = (id: string) => (): void => {
+    onClose();
+    useView.getState().revealField(`targets[${id}].pricePerCall`);
+  };
   const rows: CostRow[] = [
     {
       item: 'Cloud Tasks operations',
@@ -61,12 +65,14 @@ export function CostPanel({ result, plan }: { result: Result; plan: Plan }): Rea
     },
   ];
   return (
-    <Panel
-      flush
-      title="Cost"
-      note={`Of the ${formatDuration(result.duration)} simulated, at list price and before the month's free million operations. Each CreateTask call and each attempt is one operation per ${PRICING.chunkBytes / 1024} KB.`}
-    >
-      <Table caption="Cost of the run" columns={COLUMNS} rows={rows} />
-    </Panel>
+    <Dialog title="Cost of this run" onClose={onClose}>
+      <div className="stack">
+        <Table caption="Cost of the run" columns={COLUMNS} rows={rows} />
+        <p className="muted">
+          Of the {formatDuration(result.duration)} simulated, at list price and before the month's free million
+          operations. Each CreateTask call and each attempt is one operation per {PRICING.chunkBytes / 1024} KB.
+        </p>
+      </div>
+    </Dialog>
   );
 }

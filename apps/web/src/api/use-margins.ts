@@ -1,12 +1,14 @@
-import type { Margins } from '@rampwise/engine/what-if';
+import { describeMargin, type Margins } from '@rampwise/engine/what-if';
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { create } from 'zustand';
-import { post } from '../../api/client.ts';
-import { useSimulation } from '../../api/use-simulation.ts';
-import { standingOf } from '../../state/standing.ts';
+import { standingOf } from '../state/standing.ts';
+import { post } from './client.ts';
+import { useSimulation } from './use-simulation.ts';
 
 /** Margins take a hundred simulations, so they wait until typing has stopped. */
 const QUIET_MS = 700;
+
+const either = new Intl.ListFormat('en', { type: 'disjunction' });
 
 export const useMarginProgress = create<{ done?: number }>(() => ({}));
 
@@ -26,4 +28,18 @@ export function useMargins(): { fails: boolean; query: UseQueryResult<Margins> }
     },
   });
   return { fails, query };
+}
+
+/** What follows the word "Margin". Undefined where the plan fails. */
+export function useMarginText(): string | undefined {
+  const { fails, query } = useMargins();
+  const blocked = useSimulation(({ stale, running, error }) => stale && (!running || error !== undefined));
+  if (fails) return undefined;
+  if (blocked) return 'unknown until the plan is simulated again.';
+  if (!query.data) return query.error ? 'could not be worked out.' : 'working it out…';
+  const { margins, failure } = query.data;
+  if (failure) return 'none. It passes with this seed, but fails on average.';
+  const some = margins.filter(({ holdsUpTo }) => holdsUpTo > 0).map(describeMargin);
+  const none = margins.filter(({ holdsUpTo }) => holdsUpTo === 0).map(describeMargin);
+  return `${[some.length > 0 && `it takes ${either.format(some)}`, none.join(', ')].filter(Boolean).join('; ')}.`;
 }
