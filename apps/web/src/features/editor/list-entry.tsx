@@ -6,7 +6,7 @@ import { usePlan } from '../../state/plan-store.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { Fold } from './fold.tsx';
 import type { ListView } from './lists.tsx';
-import { removalObstacle, removeEntry } from './restructure.ts';
+import { removalObstacle, removeEntry, scenarioLosses } from './restructure.ts';
 import { isWithin } from './spec.ts';
 
 interface ListEntryProps {
@@ -38,10 +38,8 @@ export function ListEntry({ list, index, trouble, open, onToggle, onRemoved }: L
     const rest = removeEntry(draft, list.name, index);
     const others = entry && 'id' in entry ? scheduled(draft) - scheduled(rest) : 0;
     replace(rest);
-    announce(
-      `Removed ${title}${others ? ` with its ${formatCount(others, 'traffic source or event', 'traffic sources and events')}` : ''}.`,
-      { undoable: true },
-    );
+    const removed = `Removed ${title}${others ? ` with its ${formatCount(others, 'traffic source or event', 'traffic sources and events')}` : ''}.`;
+    announce([removed, ...scenarioLosses(draft, rest)].join(' '), { undoable: true });
     onRemoved();
   }
 

@@ -1,6 +1,6 @@
 import { checkPlan, parsePlan } from '@rampwise/engine';
 import { expect, test } from 'vitest';
-import { removalObstacle, removeEntry, rename } from './restructure.ts';
+import { removalObstacle, removeEntry, rename, scenarioLosses } from './restructure.ts';
 
 /** A queue and a target share the ID "old", and every kind of reference points at one of them. */
 const planWith = ({ queue = 'old', target = 'old' } = {}) =>
@@ -47,6 +47,20 @@ test('removing a queue takes its traffic and events, and scenarios still mean th
   expect(rest.events.map(({ kind }) => kind)).toEqual(['updateTarget', 'updateTarget']);
   expect(rest.scenarios).toEqual([
     { name: 'worse', set: { 'targets[old].errorRate': 0.5, 'traffic[0].rate': 20 }, events: [] },
+  ]);
+});
+
+test('a scenario goes with the only thing that it changes, and each loss is told', () => {
+  const plan = planWith();
+  plan.scenarios.push(
+    { name: 'outage', events: [{ kind: 'updateTarget', at: '1m', target: 'old', set: { errorRate: 1 } }] },
+    { name: 'slower', latencyFactor: 2 },
+  );
+  const rest = removeEntry(plan, 'targets', 0);
+  expect(rest.scenarios.map(({ name }) => name)).toEqual(['worse', 'slower']);
+  expect(scenarioLosses(plan, rest)).toEqual([
+    'The scenario "worse" lost its changes to it.',
+    'The scenario "outage" went with it.',
   ]);
 });
 

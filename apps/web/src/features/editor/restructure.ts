@@ -86,10 +86,27 @@ function forget(plan: Plan, field: 'queue' | 'target', id: string): Plan {
   return withScenarios(cleaned, (scenario) => ({ ...scenario, ...events(scenario.events) }));
 }
 
+const changesIn = ({ set = {}, unset = [], events = [], trafficFactor, latencyFactor }: PlanScenario): number =>
+  [...Object.keys(set), ...unset, ...events, trafficFactor, latencyFactor].filter((change) => change !== undefined)
+    .length;
+
+/** A scenario that is left with nothing to change goes too: it would pass, under a name that promises a test. */
 export function removeEntry(plan: Plan, list: ListName, index: number): Plan {
-  const rest = without(plan, list, (_, i) => i === index);
-  if (list === 'traffic' || list === 'events') return rest;
-  return forget(rest, list === 'queues' ? 'queue' : 'target', plan[list][index]?.id ?? '');
+  let rest = without(plan, list, (_, i) => i === index);
+  if (list === 'queues' || list === 'targets')
+    rest = forget(rest, list === 'queues' ? 'queue' : 'target', plan[list][index]?.id ?? '');
+  const { scenarios = [], ...bare } = rest;
+  const kept = scenarios.filter((scenario, i) => changesIn(scenario) || !changesIn(plan.scenarios?.[i] ?? scenario));
+  return kept.length ? { ...bare, scenarios: kept } : bare;
+}
+
+/** What a removal did to the scenarios, a sentence for each that it touched. */
+export function scenarioLosses(before: Plan, after: Plan): string[] {
+  return (before.scenarios ?? []).flatMap((scenario) => {
+    const left = after.scenarios?.find(({ name }) => name === scenario.name);
+    if (!left) return [`The scenario "${scenario.name}" went with it.`];
+    return changesIn(left) < changesIn(scenario) ? [`The scenario "${scenario.name}" lost its changes to it.`] : [];
+  });
 }
 
 /** Why an entry has to stay, if it has to. */
