@@ -6,19 +6,18 @@ import { createRoot } from 'react-dom/client';
 import { queryClient } from './api/query-client.ts';
 import { followPlan } from './api/use-simulation.ts';
 import { App } from './app/app.tsx';
-import { preloadTab } from './app/lazy-features.ts';
+import { preloadTimeline } from './app/lazy-features.ts';
 import { listenForUndoKeys } from './app/shortcuts.ts';
 import { followAddress } from './state/address.ts';
 import { saveEachEdit } from './state/autosave.ts';
 import { followTheme } from './state/theme.ts';
-import { useView } from './state/view-store.ts';
 
 followTheme();
 saveEachEdit();
 followAddress();
 followPlan();
 listenForUndoKeys();
-preloadTab(useView.getState().tab);
+preloadTimeline();
 
 createRoot(document.getElementById('root') as HTMLElement).render(
   <StrictMode>

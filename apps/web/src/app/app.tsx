@@ -51,7 +51,9 @@ function EditorButton(): ReactElement {
 }
 
 export function App(): ReactElement {
-  const margin = MarginLine && (
+  // A diagnosis is of a real queue, and the open plan's verdict above it would be read as its answer.
+  const aboutPlan = useView((state) => state.tab !== 'diagnose');
+  const margin = (
     <ErrorBoundary frame={() => <p className="muted">The margins could not be shown.</p>}>
       <Suspense>
         <MarginLine />
@@ -71,10 +73,12 @@ export function App(): ReactElement {
         </ErrorBoundary>
       </aside>
       <main className="workspace" tabIndex={-1}>
-        <NoticeBar />
-        <ErrorBoundary>
-          <Verdict margin={margin} />
-        </ErrorBoundary>
+        <NoticeBar aboutPlan={aboutPlan} />
+        {aboutPlan && (
+          <ErrorBoundary>
+            <Verdict margin={margin} />
+          </ErrorBoundary>
+        )}
         <Tabs />
       </main>
       <OpenDialog />

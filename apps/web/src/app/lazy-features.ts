@@ -1,27 +1,34 @@
 import { type ComponentType, lazy } from 'react';
+import type { DialogName, Tab } from '../state/view-store.ts';
 
-type Loaders<Props> = Record<string, () => Promise<{ default: ComponentType<Props> }>>;
+// Each of these is downloaded when it is first shown.
 
-/** Components by the name of their feature's folder, each downloaded when it is first shown. */
-function byFeature<Props extends object>(loaders: Loaders<Props>): Partial<Record<string, ComponentType<Props>>> {
-  return Object.fromEntries(Object.entries(loaders).map(([path, load]) => [path.split('/').at(-2), lazy(load)]));
-}
+const loadTimeline = (): Promise<{ default: ComponentType }> => import('../features/timeline/tab.tsx');
 
-const TAB_LOADERS = import.meta.glob<{ default: ComponentType }>('../features/*/tab.tsx');
+export const TAB_VIEWS: Record<Tab, ComponentType> = {
+  timeline: lazy(loadTimeline),
+  findings: lazy(() => import('../features/findings/tab.tsx')),
+  limits: lazy(() => import('../features/limits/tab.tsx')),
+  split: lazy(() => import('../features/split/tab.tsx')),
+  retries: lazy(() => import('../features/retries/tab.tsx')),
+  compare: lazy(() => import('../features/compare/tab.tsx')),
+  runbook: lazy(() => import('../features/runbook/tab.tsx')),
+  diagnose: lazy(() => import('../features/diagnose/tab.tsx')),
+  live: lazy(() => import('../features/live/tab.tsx')),
+};
 
-export const TAB_VIEWS = byFeature(TAB_LOADERS);
+export const DIALOGS: Record<DialogName, ComponentType<{ onClose: () => void }>> = {
+  import: lazy(() => import('../features/import/dialog.tsx')),
+  library: lazy(() => import('../features/library/dialog.tsx')),
+  playbooks: lazy(() => import('../features/playbooks/dialog.tsx')),
+  solve: lazy(() => import('../features/solve/dialog.tsx')),
+};
 
-/** Downloads a tab while the simulation that it waits for is still running. */
-export function preloadTab(name: string): void {
-  TAB_LOADERS[`../features/${name}/tab.tsx`]?.().catch(() => {
+export const MarginLine = lazy(() => import('../features/compare/margin-line.tsx'));
+
+/** Downloads the charts while the first simulation is still running. */
+export function preloadTimeline(): void {
+  loadTimeline().catch(() => {
     // The tab reports this itself when it is shown.
   });
 }
-
-export const DIALOGS = byFeature(
-  import.meta.glob<{ default: ComponentType<{ onClose: () => void }> }>('../features/*/dialog.tsx'),
-);
-
-export const MarginLine = byFeature(
-  import.meta.glob<{ default: ComponentType }>('../features/compare/margin-line.tsx'),
-).compare;

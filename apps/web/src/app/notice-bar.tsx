@@ -9,7 +9,7 @@ import { IconButton } from '../ui/button.tsx';
 
 const TOAST_MS = 8000;
 
-export function NoticeBar(): ReactElement {
+export function NoticeBar({ aboutPlan }: { aboutPlan: boolean }): ReactElement {
   const notices = useNotices((state) => state.notices);
   const onExample = usePlan((state) => state.draft === FIRST_PLAN);
   const { openDialog } = useView.getState();
@@ -28,7 +28,7 @@ export function NoticeBar(): ReactElement {
             </Banner>
           ),
       )}
-      {onExample && (
+      {onExample && aboutPlan && (
         <p className="welcome">
           This is an example. Change any number,{' '}
           <button type="button" className="link" onClick={() => openDialog('import')}>

@@ -1,6 +1,6 @@
-import { ChartLine, CloudOff } from 'lucide-react';
+import { CloudOff } from 'lucide-react';
 import { Tabs as RadixTabs } from 'radix-ui';
-import { type ReactElement, Suspense, useEffect, useRef } from 'react';
+import { type MouseEvent, type ReactElement, Suspense, useEffect, useRef } from 'react';
 import { useSimulation } from '../api/use-simulation.ts';
 import { listedFindings } from '../features/findings/listed-findings.ts';
 import { TABS, type Tab, useView } from '../state/view-store.ts';
@@ -53,7 +53,6 @@ function TabView({ tab }: { tab: Tab }): ReactElement {
       </EmptyState>
     );
   }
-  if (!View) return <EmptyState icon={ChartLine} title={`${LABELS[tab]} is not part of this build`} />;
   return waiting ? <Placeholder /> : <View />;
 }
 
@@ -65,6 +64,10 @@ function Pane({ tab, children }: { tab: Tab; children: ReactElement }): ReactEle
     </RadixTabs.Content>
   );
 }
+
+/** Radix focuses a pressed tab from script, which the browser would mark as it does for the keyboard. */
+const focusWithoutRing = ({ currentTarget }: MouseEvent<HTMLElement>): void =>
+  currentTarget.focus({ focusVisible: false });
 
 export function Tabs(): ReactElement {
   const tab = useView((state) => state.tab);
@@ -79,7 +82,7 @@ export function Tabs(): ReactElement {
     <RadixTabs.Root className="tabs" value={tab} onValueChange={(value) => setTab(value as Tab)}>
       <RadixTabs.List ref={list} className="tab-list no-print" aria-label="Views of the plan">
         {TABS.map((name) => (
-          <RadixTabs.Trigger key={name} className="tab" value={name}>
+          <RadixTabs.Trigger key={name} className="tab" value={name} onMouseDown={focusWithoutRing}>
             {LABELS[name]} {name === 'findings' && <FindingCount />}
           </RadixTabs.Trigger>
         ))}
