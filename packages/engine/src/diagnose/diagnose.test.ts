@@ -64,6 +64,10 @@ describe('a queue out of slots', () => {
     expect(fix.cautions.join()).toMatch(/960\/s.*2 queues/);
   });
 
+  test('does not call the limits enough while the inflow is unknown', () => {
+    expect(ask(500, 100, { ...STUCK, createRate: undefined, depth: 9000 }).fix.summary).toMatch(/^Give the creation/);
+  });
+
   test('does not promise a time from a capped depth or an unknown inflow', () => {
     const { drain } = ask(500, 100, { ...STUCK, createRate: undefined, depth: 1_000_000 });
     expect(drain.summary).toMatch(/if nothing more arrives.*stops at a million/);

@@ -119,10 +119,9 @@ export function diagnose(request: DiagnoseRequest, onProgress?: (done: number) =
   const past = telemetry && pastOf(request, telemetry, subject);
   const reading = withTyped(past?.reading ?? {}, observed, subject.platform);
   if (observed.errorStatus !== undefined && !reading.failures)
-    throw new InputError({
-      path: 'observed.errorShare',
-      message: `Attempts fail with ${observed.errorStatus}, so give the share that fails too. A rough one will do.`,
-    });
+    throw new InputError(
+      `Attempts fail with ${observed.errorStatus}, so give the share that fails too. A rough one will do.`,
+    );
   const then = past?.over ? { ...subject, paused: false } : subject;
   const weighing = weigh(then, reading);
   const { cause, checks } = weighing;

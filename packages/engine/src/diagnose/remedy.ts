@@ -38,9 +38,11 @@ const raiseLimits: Remedies = (subject, reading, goal) => {
   const cautions = shortfall ? [shortfall] : [];
   if (!chosen || !change) {
     const short = shortfall || options.some(({ slots }) => slots > (goal.targetLimit ?? slots));
-    const summary = short
-      ? 'The limits cannot go any higher. Make the handler faster, or add capacity.'
+    const missing = createRate === undefined ? 'creation rate' : depth === undefined && 'depth';
+    const enough = missing
+      ? `Give the ${missing}: the limits meet the goal if it is 0, and may not otherwise.`
       : 'Leave the limits as they are: they already meet the goal.';
+    const summary = short ? 'The limits cannot go any higher. Make the handler faster, or add capacity.' : enough;
     return { fix: fix(summary, { options, cautions }), drain: asItIs(reading) };
   }
   const after = throughputAt(chosen, reading);

@@ -3,7 +3,7 @@ import type { Reading } from '../reading.ts';
 import { type Need, type Place, Unknown } from '../unknown.ts';
 
 /** A list whose members are distinct and sorted, and are their own keys in a loop. */
-export class ValueSet {
+class ValueSet {
   constructor(readonly items: Value[]) {}
 }
 
