@@ -1,6 +1,7 @@
 import { formatCount, formatDuration, formatNumber } from '../base/format.ts';
 import { retryOutcome } from '../formulas/retry-timeline.ts';
 import { queueNames } from '../plan/names.ts';
+import { hasRoute } from '../plan/routing.ts';
 import type { Plan, PlanQueue, PlanQueueSettings } from '../plan/schema.ts';
 import { rateLimitsOf, retryConfigOf } from '../plan/settings.ts';
 import { derivedBurst } from '../policy/settings.ts';
@@ -24,9 +25,6 @@ export function aboutQueues(
   return concerned.length ? [`${listed(concerned)}: ${message}`] : [];
 }
 
-export const hasRoute = ({ httpTarget, appEngineRoutingOverride }: PlanQueueSettings): boolean =>
-  Boolean(httpTarget?.uriOverride ?? appEngineRoutingOverride);
-
 export const hasToken = ({ httpTarget }: PlanQueueSettings): boolean =>
   Boolean(httpTarget?.oidcToken ?? httpTarget?.oauthToken);
 
@@ -48,21 +46,12 @@ function longRetries(queue: PlanQueue): string | undefined {
   return endsAt >= DAY ? `${formatCount(totalAttempts, 'attempt')} over ${formatDuration(endsAt)}` : undefined;
 }
 
-export function nameWarnings(plan: Plan): string[] {
-  const seen = new Set<string>();
-  const repeats = (queue: PlanQueue): string | undefined =>
-    queueNames(plan, queue).filter(
-      (name) => seen.size === seen.add(`${queue.location ?? plan.location}/${name}`).size,
-    )[0];
-  return [
-    ...aboutQueues(plan.queues, repeats, 'an earlier entry has a queue of the same name. Change its names.'),
-    ...aboutQueues(
-      plan.queues,
-      (queue) => queueNames(plan, queue).some((name) => name.length > 100),
-      'the API refuses names of over 100 characters. Shorten the prefix.',
-    ),
-  ];
-}
+export const nameWarnings = (plan: Plan): string[] =>
+  aboutQueues(
+    plan.queues,
+    (queue) => queueNames(plan, queue).some((name) => name.length > 100),
+    'the API refuses names of over 100 characters. Shorten the prefix.',
+  );
 
 /** What holds for the queues at time 0 in any format. */
 export function queueWarnings(plan: Plan, queues: readonly PlanQueue[]): string[] {

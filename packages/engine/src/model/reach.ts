@@ -1,6 +1,6 @@
 import { entry, kept, sumOf } from '../base/lists.ts';
 import type { Model } from './model.ts';
-import { countUpTo, type QueueSetup, type Setup, settingsAt, type TargetSetup } from './setup.ts';
+import { countUpTo, type QueueSetup, type Setup, settingsAt, type TargetSetup, varies } from './setup.ts';
 
 /** Requests per attempt, by the index of the target that gets them. */
 type Reach = ReadonlyMap<number, number>;
@@ -9,6 +9,7 @@ type Reach = ReadonlyMap<number, number>;
 interface Known {
   changes: { at: number }[];
   reaches: Map<number, Reach>;
+  rerouted: boolean;
 }
 
 const known = new WeakMap<Model, Known>();
@@ -21,6 +22,16 @@ function callChanges({ targets }: Setup): Known['changes'] {
   );
   return changes.sort((a, b) => a.at - b.at);
 }
+
+const knownOf = (setup: Setup): Known =>
+  kept(known, setup.model, () => ({
+    changes: callChanges(setup),
+    reaches: new Map(),
+    rerouted: setup.queues.some((queue) => varies(queue, ({ target }) => target)),
+  }));
+
+/** True when which queue reaches which target is not the same throughout. */
+export const routesChange = (setup: Setup): boolean => knownOf(setup).rerouted || knownOf(setup).changes.length > 0;
 
 function follow({ targets }: Setup, first: number, at: number): Reach {
   const callsOf = (index: number): { target: number; perRequest: number }[] =>
@@ -42,7 +53,7 @@ function follow({ targets }: Setup, first: number, at: number): Reach {
 
 /** The requests that one attempt of a queue causes, by target: one to its own, and whatever that one calls. */
 export function reachOf(setup: Setup, queue: QueueSetup, at: number): Reach {
-  const { changes, reaches } = kept(known, setup.model, () => ({ changes: callChanges(setup), reaches: new Map() }));
+  const { changes, reaches } = knownOf(setup);
   const { target } = settingsAt(queue, at);
   return kept(reaches, countUpTo(changes, at) * setup.targets.length + target, () => follow(setup, target, at));
 }

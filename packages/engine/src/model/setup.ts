@@ -94,11 +94,6 @@ export function varies<Settings>(
   return states.some(({ settings }) => JSON.stringify(part(settings)) !== first);
 }
 
-/** True when which queue reaches which target is not the same throughout. */
-export const routesChange = ({ queues, targets }: Setup): boolean =>
-  queues.some((queue) => varies(queue, ({ target }) => target)) ||
-  targets.some((target) => varies(target, ({ calls }) => calls));
-
 export const targetOf = <Target extends TargetSetup>(
   { targets }: { targets: Target[] },
   queue: QueueSetup,

@@ -22,3 +22,9 @@ export function routeUrl(taskUrl: string, route: Route | undefined): string {
   url.search = query !== undefined && (always || !task.search) ? query : task.search;
   return url.href;
 }
+
+/** How long Google says that a new route may take to apply, in seconds. */
+export const ROUTE_DELAY = 60;
+
+export const hasRoute = ({ httpTarget, appEngineRoutingOverride }: PlanQueueSettings = {}): boolean =>
+  Boolean(httpTarget?.uriOverride ?? appEngineRoutingOverride);

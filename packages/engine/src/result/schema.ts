@@ -137,7 +137,11 @@ const profileResult = z.object({
   findings: z.array(findingSchema).describe('Most severe first.'),
   cost,
   assumptions: z.array(assumption).describe('Every number behind this result that neither you nor Google gave.'),
-  notes: z.array(problemSchema).describe('Where the plan was read differently from how it is written.'),
+  notes: z
+    .array(problemSchema)
+    .describe(
+      'Where the plan was read differently from how it is written, and where the figures of this method are rough.',
+    ),
 });
 
 export const resultSchema = profileResult.extend({

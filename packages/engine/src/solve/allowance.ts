@@ -21,6 +21,8 @@ export interface Allowance {
 
 /** Rounding slots down may waste this share of a target; past it, the rate does the limiting. */
 const WASTE = 0.015;
+/** The share of a target's capacity to try first once it has refused requests. */
+export const FIRST_EASING = 0.9;
 const SLOWEST_RATE = 1e-6;
 /** The share of a quota to use where no rate leaves room for the bucket. */
 const UNDER_QUOTA = 0.95;
@@ -44,14 +46,29 @@ function shareSlots(
 ): void {
   const slots = targetLimit(snapshot.target(target))?.slots ?? Number.POSITIVE_INFINITY;
   const latency = snapshot.latency(target);
-  const used =
-    utilization < 1 ? `, and refuses too many by chance above ${formatNumber(utilization * 100)}% of that` : '';
-  const reason = `${name} takes ${formatNumber(slots)} requests at once, which at ${formatDuration(latency)} each is ${formatRate(slots / latency)}${used}.`;
+  const takes = `${name} takes ${formatNumber(slots)} requests at once, which at ${formatDuration(latency)} each is ${formatRate(slots / latency)}`;
+  const reason =
+    utilization < 1
+      ? `${takes}, and refuses too many by chance above ${formatNumber(utilization * 100)}% of that.`
+      : `${takes}.`;
   const shares = divideRate((slots * utilization) / latency, users, headroom);
+  const wholeShares = divideRate(slots / latency, users, headroom);
   for (const [i, { queue, count, allowance }] of users.entries()) {
     const rate = entry(shares, i) / count;
     const wanted = rate * latency + 1e-6;
     const direct = snapshot.queue(queue).target === target;
+    // Whole slots that add up to no more than the target's are never refused, so they need no margin for chance.
+    const evenSlots = Math.floor((entry(wholeShares, i) / count) * latency + 1e-6);
+    if (
+      direct &&
+      utilization >= FIRST_EASING &&
+      utilization < 1 &&
+      evenSlots >= wanted * (1 - WASTE) &&
+      evenSlots * utilization < wanted * (1 - WASTE)
+    ) {
+      limit(allowance, 'slots', evenSlots, `${takes}.`);
+      continue;
+    }
     // A cap on concurrency keeps the target full and never overfull, whatever its latency turns out to be.
     const whole = direct && wanted - Math.floor(wanted) <= wanted * WASTE;
     if (direct || slots === 0)

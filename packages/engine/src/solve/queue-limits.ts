@@ -1,26 +1,30 @@
 import { planDuration, seconds } from '../base/duration.ts';
 import { formatCount, formatDuration, formatMoment, formatNumber, formatRate } from '../base/format.ts';
-import { entry, kept } from '../base/lists.ts';
+import { maxOf } from '../base/lists.ts';
 import { smallBucket } from '../judge/limit-edits.ts';
+import { sentences } from '../judge/wording.ts';
 import type { Model } from '../model/model.ts';
-import { setupOf } from '../model/setup.ts';
+import { type QueueSetup, setupOf } from '../model/setup.ts';
 import { applyEdits } from '../plan/edit.ts';
 import type { PlanEvent } from '../plan/schema.ts';
 import type { Draft } from './draft.ts';
 import { LimitPlanner, type Setting } from './limit-planner.ts';
 import type { Strategy } from './strategy.ts';
 
-/** The user's events without this queue's own rate steps, which the schedule replaces. */
-function withoutSteps(events: PlanEvent[], id: string): PlanEvent[] {
-  return events.flatMap((event) => {
-    if (event.kind !== 'updateQueue' || event.queue !== id) return [event];
-    const clear = event.clear?.filter((path) => !path.startsWith('rateLimits'));
-    const rest = applyEdits(event, [
-      { path: 'set.rateLimits' },
-      { path: 'clear', value: clear?.length ? clear : undefined },
-    ]);
-    return rest.set || rest.clear ? [rest] : [];
-  });
+type Update = Extract<PlanEvent, { kind: 'updateQueue' }>;
+
+const setsLimits = (event: PlanEvent): event is Update =>
+  event.kind === 'updateQueue' &&
+  Boolean(event.set?.rateLimits ?? event.clear?.some((path) => path.startsWith('rateLimits')));
+
+/** What is left of a user's update without its limits, which the schedule replaces. */
+function withoutLimits(event: Update): PlanEvent[] {
+  const clear = event.clear?.filter((path) => !path.startsWith('rateLimits'));
+  const rest = applyEdits(event, [
+    { path: 'set.rateLimits' },
+    { path: 'clear', value: clear?.length ? clear : undefined },
+  ]);
+  return rest.set || rest.clear ? [rest] : [];
 }
 
 function eventsOf(id: string, schedule: Setting[], configured: Setting): PlanEvent[] {
@@ -57,55 +61,60 @@ function stairsReason({ staircases }: Strategy, queue: number): string {
     .join(' ');
 }
 
-/** Sets the limits of every sized queue, and the events that step them. */
+/** Sets one queue entry's first limits, and returns the events that step them. */
+function planQueue(
+  draft: Draft,
+  planner: LimitPlanner,
+  strategy: Strategy,
+  queue: QueueSetup,
+  hadSteps: boolean,
+): PlanEvent[] {
+  const { index, id, name, count } = queue;
+  const { maxDispatchesPerSecond: hadRate, maxConcurrentDispatches: hadSlots } = queue.initial.rateLimits;
+  const schedule = planner.schedule(index);
+  const running = schedule.filter(({ slots }) => slots > 0);
+  const [first = { at: 0, rate: hadRate, slots: hadSlots }] = running;
+  const events = eventsOf(id, schedule, first);
+  const limits = [
+    first.rate !== hadRate && `${formatRate(first.rate)} (was ${formatRate(hadRate)})`,
+    first.slots !== hadSlots && `${formatCount(first.slots, 'slot')} (was ${formatNumber(hadSlots)})`,
+  ].filter(Boolean);
+  if (!limits.length && !events.length && !hadSteps) return [];
+  const each = count > 1 ? `each of the ${formatNumber(count)} queues of ${name}` : name;
+  const end = `${formatRate((running.at(-1) ?? first).rate)} at ${formatMoment(schedule.at(-1)?.at ?? 0)}`;
+  const steps = events.length ? `in ${formatCount(events.length, 'step')} to ${end}` : '';
+  const summary = limits.length
+    ? `Set ${each} to ${limits.join(' and ')}${steps && `, then go ${steps}`}.`
+    : steps
+      ? `Take ${each} ${steps}.`
+      : `Drop the rate steps of ${each}.`;
+  const fastest = maxOf(running, ({ rate }) => rate);
+  const raised = fastest > hadRate || schedule.some(({ slots }) => slots > hadSlots);
+  const lowered = fastest < hadRate || schedule.some(({ slots }) => slots < hadSlots) || events.length > 0;
+  const reason = sentences(planner.reason(index, lowered, raised), stairsReason(strategy, index));
+  const path = `${queue.path}.rateLimits`;
+  draft.change(
+    { path, summary, reason: reason || 'The limits hold without them.' },
+    ...(first.rate === hadRate ? [] : [{ path: `${path}.maxDispatchesPerSecond`, value: first.rate }]),
+    ...(first.slots === hadSlots ? [] : [{ path: `${path}.maxConcurrentDispatches`, value: first.slots }]),
+    { path: `${path}.maxBurstSize`, value: events.length ? undefined : smallBucket(queue) },
+  );
+  return events;
+}
+
+/** Sets the limits of every sized queue, and puts the events that step them in place of the user's own. */
 export function planLimits(draft: Draft, model: Model, strategy: Strategy): void {
   const planner = new LimitPlanner(model, strategy);
-  for (const queue of [...strategy.sized.keys()].sort((a, b) => a - b)) {
-    const { id, count, settings } = entry(model.queues, queue);
-    const { maxDispatchesPerSecond: hadRate, maxConcurrentDispatches: hadSlots } = settings.rateLimits;
-    const schedule = planner.schedule(queue);
-    const first = schedule.find(({ slots }) => slots > 0) ?? { at: 0, rate: hadRate, slots: hadSlots };
-    const events = eventsOf(id, schedule, first);
-    const rates = schedule.filter(({ slots }) => slots > 0).map(({ rate }) => rate);
-    const raised = Math.max(...rates) > hadRate || schedule.some(({ slots }) => slots > hadSlots);
-    const reason = [
-      planner.reason(
-        queue,
-        Math.max(...rates) < hadRate || schedule.some(({ slots }) => slots < hadSlots) || events.length > 0,
-        raised,
-      ),
-      stairsReason(strategy, queue),
-    ]
-      .filter(Boolean)
-      .join(' ');
-    const kept = withoutSteps(draft.plan.events ?? [], id);
-    const dropsSteps = JSON.stringify(kept) !== JSON.stringify(draft.plan.events ?? []);
-    const each = count > 1 ? `each of the ${formatNumber(count)} queues of "${id}"` : `"${id}"`;
-    const path = `queues[${queue}].rateLimits`;
-    const parts = [
-      first.rate !== hadRate && `${formatRate(first.rate)} (was ${formatRate(hadRate)})`,
-      first.slots !== hadSlots && `${formatCount(first.slots, 'slot')} (was ${formatNumber(hadSlots)})`,
-    ].filter(Boolean);
-    const lastRate = rates.at(-1) ?? first.rate;
-    const end = `${formatRate(lastRate)} at ${formatMoment(schedule.at(-1)?.at ?? 0)}`;
-    const then = events.length ? `in ${formatCount(events.length, 'step')} to ${end}` : '';
-    if (!parts.length && !then && !dropsSteps) continue;
-    const summary = parts.length
-      ? `Set ${each} to ${parts.join(' and ')}${then && `, then go ${then}`}.`
-      : then
-        ? `Take ${each} ${then}.`
-        : `Drop the rate steps of ${each}.`;
-    // Sorting is stable, so an update comes before a resume at the same instant.
-    const merged = [...events, ...kept].sort((a, b) => seconds(a.at) - seconds(b.at));
-    draft.change(
-      { path, summary, reason: reason || 'The limits hold without them.' },
-      ...(first.rate === hadRate ? [] : [{ path: `${path}.maxDispatchesPerSecond`, value: first.rate }]),
-      ...(first.slots === hadSlots ? [] : [{ path: `${path}.maxConcurrentDispatches`, value: first.slots }]),
-      {
-        path: `${path}.maxBurstSize`,
-        value: events.length ? undefined : smallBucket(entry(setupOf(model).queues, queue)),
-      },
-      ...(events.length || dropsSteps ? [{ path: 'events', value: merged.length ? merged : undefined }] : []),
-    );
-  }
+  const sized = setupOf(model).queues.filter(({ index }) => strategy.sized.has(index));
+  const ids = new Set(sized.map(({ id }) => id));
+  const given = draft.plan.events ?? [];
+  const stepped = new Set(given.filter(setsLimits).flatMap(({ queue }) => (ids.has(queue) ? queue : [])));
+  const steps = sized.flatMap((queue) => planQueue(draft, planner, strategy, queue, stepped.has(queue.id)));
+  if (!steps.length && !stepped.size) return;
+  const others = given.flatMap((event) =>
+    setsLimits(event) && stepped.has(event.queue) ? withoutLimits(event) : event,
+  );
+  // Sorting is stable, so an update comes before a resume at the same instant.
+  const events = [...steps, ...others].sort((a, b) => seconds(a.at) - seconds(b.at));
+  draft.plan = applyEdits(draft.plan, [{ path: 'events', value: events.length ? events : undefined }]);
 }

@@ -10,11 +10,11 @@ import type { PlanEdit } from '../plan/edit.ts';
 import type { Plan } from '../plan/schema.ts';
 import { shareSlowerThan } from '../policy/latency.ts';
 import { Signal, signalOf } from '../policy/status.ts';
+import { allWork, boundsOf } from './bounds.ts';
 import { demandsOf } from './load.ts';
 import type { Attempt } from './search.ts';
 import { Snapshot } from './snapshot.ts';
 import type { Remedy } from './solution.ts';
-import { boundsOf, wholeRun } from './timing.ts';
 
 /** Remedies that might work, least first. The first that does is offered. */
 type Ladder = Remedy[];
@@ -48,12 +48,12 @@ function capacityLadders({ trial: { model } }: Attempt): Ladder[] {
   );
   const outstanding =
     finishBy === undefined
-      ? wholeRun(model).map((left, queue) => ({
+      ? allWork(model).map((left, queue) => ({
           ...left,
           work: entry(demands, queue).work,
           arriving: entry(demands, queue).rate,
         }))
-      : wholeRun(model);
+      : allWork(model);
   const short = model.targets.flatMap(({ id, settings }, target) => {
     const field = capacityField(settings.capacity);
     if (!field) return [];

@@ -1,7 +1,11 @@
 import { seconds } from '../base/duration.ts';
-import { entry } from '../base/lists.ts';
+import { entry, maxOf } from '../base/lists.ts';
+import { ongoingRate } from '../judge/arrivals.ts';
+import { roundDuration } from '../judge/longer-run.ts';
 import { LIMITS } from '../limits.ts';
+import { setupOf } from '../model/setup.ts';
 import type { Plan } from '../plan/schema.ts';
+import { RAMP_RULE } from '../policy/ramp-rule.ts';
 import { type Candidate, candidateFor } from './candidate.ts';
 import { lengthenRun } from './moves/duration.ts';
 import { addQueues, raiseLimits, sizeLimits } from './moves/limits.ts';
@@ -111,7 +115,15 @@ function vary(plan: Plan, best: Attempt, strategy: Strategy, trials: Trials): At
   return trial.errors.length || (leavesUnchecked(varied) && !leavesUnchecked(best)) ? best : { ...varied, trial };
 }
 
-/** Wins back the capacity that coarse moves gave up, then drops the steps that come after the work is done. */
+/** A run that was lengthened by the pace of an earlier candidate may be far longer than this one needs. */
+function durationNeeded(plan: Plan, { strategy, trial: { runs, model } }: Attempt): number {
+  const ends = maxOf(runs, ({ result }) => result.finishedAt ?? result.duration);
+  const needed = roundDuration(Math.max(ends * 1.1, model.changes.at(-1)?.at ?? 0) + RAMP_RULE.everySeconds);
+  const recurs = model.sources.some((source) => ongoingRate(setupOf(model), source) > 0);
+  return recurs || needed > strategy.duration * 0.7 ? strategy.duration : Math.max(needed, seconds(plan.duration));
+}
+
+/** Wins back the capacity that coarse moves gave up, then drops the steps and the time that come after the work is done. */
 export function refine(plan: Plan, held: Attempt, trials: Trials): Attempt {
   let best = vary(plan, held, { ...held.strategy, headroom: TIGHT_HEADROOM }, trials);
   // Each share that holds is at most a fifth of the capacity below one that did not.
@@ -133,5 +145,6 @@ export function refine(plan: Plan, held: Attempt, trials: Trials): Attempt {
     );
     return { ...staircase, needlessFrom: Math.max(...limitedUntil, ...risingUntil) };
   });
-  return vary(plan, best, { ...best.strategy, staircases }, trials);
+  best = vary(plan, best, { ...best.strategy, staircases }, trials);
+  return vary(plan, best, { ...best.strategy, duration: durationNeeded(plan, best) }, trials);
 }

@@ -139,6 +139,44 @@ describe('traffic', () => {
     if (!source.tasks) expect(peakOf(plan, 0)).toBe(peakOf(before, 0));
   });
 
+  test('climbs past the end of the run beside traffic that goes on', () => {
+    const trace = {
+      kind: 'trace',
+      queue: 'q',
+      points: [
+        [0, 120],
+        [600, 1200],
+        [1500, 240],
+      ],
+    };
+    const { plan } = solved(onePlan({ duration: '15m', queue: { count: 8 }, traffic: [steady(240), trace] }));
+    // 360 a second allow 540, then 810 and 1,215, of which 240 are taken.
+    expect(plan.traffic[1].points.map(([, rate]) => Math.round(rate / 10) * 10)).toEqual([
+      120, 300, 570, 970, 1200, 240,
+    ]);
+  });
+
+  test('that decays still decays', () => {
+    const ramp = { kind: 'ramp', queue: 'q', startRate: 3000, growth: -0.3, every: '5m' };
+    const { plan } = solved(onePlan({ duration: '1h', queue: { count: 8 }, traffic: [ramp] }));
+    expect(peakOf(plan, 0)).toBe(3000);
+    expect(plan.traffic[0].points.at(-1)[1]).toBeCloseTo(3000 * 0.7 ** 11);
+  });
+
+  test('in bursts that overlap at 500 a second becomes steady', () => {
+    const bursts = { kind: 'bursts', queue: 'q', tasks: 600_000, every: '10m' };
+    const { plan } = solved(onePlan({ duration: '1h', queue: { count: 10 }, traffic: [bursts] }));
+    expect(peakOf(plan, 0)).toBe(1000);
+  });
+
+  test('in bursts on a group that goes cold gets one limit for good', () => {
+    const bursts = { kind: 'bursts', queue: 'q', tasks: 150_000, every: '20m' };
+    const queue = { count: 25, start: 'cold' };
+    const { plan } = solved(onePlan({ profile: 'typical', duration: '1h', queue, traffic: [bursts] }));
+    expect(plan.queues[0].rateLimits.maxDispatchesPerSecond).toBe(500 / 25);
+    expect(plan.events).toBeUndefined();
+  });
+
   test('is split in steps that the platform accepts', () => {
     const { plan } = solved(
       onePlan({
@@ -185,6 +223,14 @@ describe('limits', () => {
     );
     // 10 + 60 × rate must stay within 300.
     expect(plan.queues[0].rateLimits).toEqual({ maxDispatchesPerSecond: 4.8 });
+  });
+
+  test('use most of a quota that is no larger than the bucket', () => {
+    const target = { capacity: { kind: 'quota', requests: 10, per: '1s' } };
+    const { result } = solved(
+      onePlan({ profile: 'typical', duration: '1h', queue: { backlog: 6000, start: 'cold' }, target }),
+    );
+    expect(result.finishedAt).toBeLessThan(600 * 1.12);
   });
 
   test("rise to what Little's law asks for", () => {
@@ -238,7 +284,40 @@ describe('limits', () => {
   });
 });
 
+describe('a run that is too short to show the harm', () => {
+  test('is lengthened, and the harm is cured', () => {
+    const target = { latency: constant(1), capacity: slots(50) };
+    const traffic = [{ kind: 'batch', queue: 'q', tasks: 20_000, rate: 100, dueAt: '30m' }];
+    const { plan } = solve(onePlan({ duration: '10m', target, traffic }));
+    expect(plan.queues[0].rateLimits.maxConcurrentDispatches).toBe(50);
+    // 20,000 tasks at 50 a second.
+    expect(simulate(plan).finishedAt).toBeCloseTo(1800 + 400, -1);
+  });
+
+  test('is only lengthened where there is none', () => {
+    const queue = { backlog: 3000, rateLimits: { maxDispatchesPerSecond: 5 } };
+    const { plan, changes } = solve(onePlan({ duration: '1m', queue }));
+    expect(changes.map(({ path }) => path)).toEqual(['duration']);
+    expect(simulate(plan).verdict).toBe('pass');
+  });
+
+  test('does not pass for a solution', () => {
+    const target = { latency: constant(1), capacity: slots(2000) };
+    const queue = { start: 'cold', count: 10 };
+    const solution = solve(onePlan({ profile: 'typical', duration: '20m', queue, target, traffic: [steady(3000)] }));
+    expect(solution.plan).toBeNull();
+    const [{ value }] = solution.remedies[0].edits;
+    expect(value).toBeGreaterThan(3000);
+    expect(value).toBeLessThan(3200);
+  });
+});
+
 describe('where no plan exists', () => {
+  test('it asks for the end of a pause', () => {
+    const plan = onePlan({ duration: '30m', traffic: [steady(20)], events: [{ kind: 'pause', at: '5m', queue: 'q' }] });
+    expect(solve(plan).remedies[0].edits[0].value).toMatchObject({ kind: 'resume', queue: 'q' });
+  });
+
   test('it names the capacity that would do', () => {
     const plan = onePlan({
       duration: '2h',

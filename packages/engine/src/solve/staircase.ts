@@ -62,6 +62,7 @@ export function stepsOf(
     );
     if (!rates.some(Number.isFinite)) break;
     steps.push({ at, rates });
+    if (staircase.flat) return steps;
     const carried = claims.map(
       (claim, i) => claim.weight * Math.min(claim.most, entry(rates, i) * entry(model.queues, entry(queues, i)).count),
     );

@@ -21,6 +21,8 @@ export interface Staircase {
   holds: number[];
   /** No step is needed from then on: the next one restores the full rate. */
   needlessFrom?: number;
+  /** Set where the first step is the only one, because traffic comes in surges that it can carry. */
+  flat?: boolean;
   /** Set where the steps are for an autoscaler rather than for the rule. */
   forScaleOut?: boolean;
 }

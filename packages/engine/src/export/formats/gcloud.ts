@@ -1,7 +1,8 @@
+import { hasRoute } from '../../plan/routing.ts';
 import type { Plan, PlanQueue } from '../../plan/schema.ts';
 import { createOrUpdate, queueSet } from '../commands/queue-commands.ts';
 import { comment, script } from '../commands/shell.ts';
-import { aboutQueues, apiWarnings, hasRoute, laterChanges } from '../warnings.ts';
+import { aboutQueues, apiWarnings, laterChanges } from '../warnings.ts';
 import { type Document, titleOf } from './document.ts';
 
 /** gcloud sends an empty path and query with any URI override that names none. */

@@ -3,13 +3,11 @@ import { formatDuration, formatNumber } from '../../base/format.ts';
 import { SPLIT_PRECISION } from '../../formulas/split.ts';
 import type { Lane } from '../../model/model.ts';
 import { lanesOf, type Moment, timelineOf } from '../../model/timeline.ts';
+import { ROUTE_DELAY } from '../../plan/routing.ts';
 import type { Plan, PlanEvent, PlanQueue } from '../../plan/schema.ts';
 import { routeDiffers } from '../commands/queue-flags.ts';
 import { listed } from '../plain-text.ts';
 import { platformOf, settablePercent, splitsOf } from '../splits.ts';
-
-/** How long Google says that a new route may take to apply, in seconds. */
-export const ROUTE_DELAY = 60;
 
 export const reroutes = (moment: Moment): boolean =>
   moment.kind === 'updateQueue' &&
@@ -130,3 +128,5 @@ export function asOperated(written: Plan): { plan: Plan; warnings: string[] } {
     warnings: [...(paused.length ? [pauseWarning] : []), ...roundingWarnings(written)],
   };
 }
+
+export { ROUTE_DELAY };

@@ -1,11 +1,12 @@
 import { planDuration, seconds } from '../../base/duration.ts';
 import { formatCount, formatDuration, formatNumber } from '../../base/format.ts';
+import { hasRoute } from '../../plan/routing.ts';
 import type { Plan, PlanQueue, PlanTarget } from '../../plan/schema.ts';
 import { createOrUpdate, listQueues, onEveryQueue, queueSet } from '../commands/queue-commands.ts';
 import { setTraffic, updateService } from '../commands/service-commands.ts';
 import { flag } from '../commands/shell.ts';
 import { splitsOf } from '../splits.ts';
-import { hasRoute, hasToken, lostBurst } from '../warnings.ts';
+import { hasToken, lostBurst } from '../warnings.ts';
 import { queueLabel } from './queue-steps.ts';
 import { routeNotes } from './route-notes.ts';
 import type { Action, Draft } from './schema.ts';

@@ -3,6 +3,7 @@ import { formatCount, formatDuration, formatNumber, formatRate } from '../../bas
 import { SERVICE_LIMITS } from '../../limits.ts';
 import type { Lane } from '../../model/model.ts';
 import type { Moment } from '../../model/timeline.ts';
+import { ROUTE_DELAY } from '../../plan/routing.ts';
 import type { Plan, PlanQueue } from '../../plan/schema.ts';
 import { rateLimitsOf, retryConfigOf } from '../../plan/settings.ts';
 import { DEFAULT_DISPATCH_DEADLINE } from '../../policy/settings.ts';
@@ -10,7 +11,7 @@ import { forEachQueue, onEveryQueue, type QueueSet, queueSet } from '../commands
 import { changeFlags, routeDiffers } from '../commands/queue-flags.ts';
 import { listed, oneLine } from '../plain-text.ts';
 import { AUTH_OVERRIDES, hasToken, lostBurst } from '../warnings.ts';
-import { ROUTE_DELAY, reroutes } from './as-operated.ts';
+import { reroutes } from './as-operated.ts';
 import { routeNotes } from './route-notes.ts';
 import type { Draft } from './schema.ts';
 import { checkSize } from './size.ts';

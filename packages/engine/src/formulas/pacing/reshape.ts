@@ -44,6 +44,10 @@ function asTrace(
   );
 }
 
+/** The factor by which a ramp rises within five minutes. */
+export const riseOf = ({ growth, every }: Extract<PlanTraffic, { kind: 'ramp' }>): number =>
+  (1 + growth) ** Math.max(1, EVERY / seconds(every));
+
 /** Steady traffic or a ramp climbs to the same peak. If it has an end, that moves so that as many tasks are made. */
 function climbToPeak(
   traffic: Extract<PlanTraffic, { kind: 'steady' | 'ramp' }>,
@@ -51,7 +55,9 @@ function climbToPeak(
   room: Room,
   pace: Pace,
 ): Reshaped {
-  const { from, rate: opening } = entry(segments, 0);
+  const { from, rate } = entry(segments, 0);
+  // A ramp that has to climb more slowly makes up for it by starting as high as the rule allows.
+  const opening = traffic.kind === 'ramp' && riseOf(traffic) > 1 + RAMP_RULE.growth ? Number.POSITIVE_INFINITY : rate;
   const reached = maxOf(segments, ({ rate }) => rate);
   const peak = tidy(
     traffic.kind === 'ramp' && traffic.growth > 0 && traffic.until === undefined

@@ -1,5 +1,5 @@
 import { formatCount, formatDuration, formatMoment } from '../../base/format.ts';
-import { entry, highest } from '../../base/lists.ts';
+import { entry, highest, kept } from '../../base/lists.ts';
 import { LOG_CONDITIONS, METRICS } from '../../formulas/monitoring.ts';
 import { type RetryOutcome, retryOutcome } from '../../formulas/retry-timeline.ts';
 import { SERVICE_LIMITS } from '../../limits.ts';
@@ -76,9 +76,11 @@ function atRisk(
   run: Run,
   queue: QueueRun,
   outage: Outage,
+  lives: Map<string, RetryOutcome>,
 ): { outage: Outage; policy: Policy; life: RetryOutcome; count: number; lost: number } {
   const policy = shortestPolicy(queue, outage.from);
-  const life = retryOutcome(policy.config, oddsOf(run, queue, outage.from).latency);
+  const { latency } = oddsOf(run, queue, outage.from);
+  const life = kept(lives, [latency, Object.values(policy.config)].join(), () => retryOutcome(policy.config, latency));
   const running = outage.to - outage.from - secondsUnder(queue.measured, 'paused', outage);
   const exposed = { from: outage.from, to: outage.from + running - life.lastAttemptAt };
   const held =
@@ -94,7 +96,8 @@ function atRisk(
 /** Retries that end before an outage does, in a run where only the assumed throttling spared the tasks. */
 export function outageOutlastsRetries(run: Run, queue: QueueRun): Finding[] {
   if (!run.constants || !Object.keys(queue.measured.failedByStatus).length) return [];
-  const risks = outagesOf(run, queue).map((outage) => atRisk(run, queue, outage));
+  const lives = new Map<string, RetryOutcome>();
+  const risks = outagesOf(run, queue).map((outage) => atRisk(run, queue, outage, lives));
   const worst = highest(risks, ({ lost }) => lost);
   const allowed = run.plan.objectives?.maxDropped ?? DEFAULT_OBJECTIVES.maxDropped;
   if (!worst || worst.lost < allowed + 1 || queue.measured.droppedBy.retries > allowed) return [];

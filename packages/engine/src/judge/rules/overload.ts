@@ -1,7 +1,7 @@
 import { formatCount, formatDuration, formatMoment, formatNumber, formatRate, formatShare } from '../../base/format.ts';
 import { highest, sumOf } from '../../base/lists.ts';
-import { type Feeder, feedersOf } from '../../model/reach.ts';
-import { routesChange, settingsAt, targetOf, varies } from '../../model/setup.ts';
+import { type Feeder, feedersOf, routesChange } from '../../model/reach.ts';
+import { settingsAt, targetOf, varies } from '../../model/setup.ts';
 import { DEFAULT_OBJECTIVES } from '../../plan/settings.ts';
 import { meanLatency, shareSlowerThan } from '../../policy/latency.ts';
 import { statusName, TOO_MANY_REQUESTS } from '../../policy/status.ts';

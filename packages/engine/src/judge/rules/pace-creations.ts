@@ -1,5 +1,5 @@
 import { seconds } from '../../base/duration.ts';
-import { entry, highest } from '../../base/lists.ts';
+import { entry, highest, sumOf } from '../../base/lists.ts';
 import { type PacedSource, paceTraffic } from '../../formulas/pacing/pace-traffic.ts';
 import { judgeSplit } from '../../formulas/split.ts';
 import type { Source } from '../../model/model.ts';
@@ -11,7 +11,7 @@ import { type Fix, firstSentence } from '../wording.ts';
 import { stepAfterPacing } from './step-dispatches.ts';
 
 /** Each source is paced beside all the others, for each finding; more than this is the solver's work. */
-const MOST_SOURCES = 20;
+const MOST = { sources: 20, segments: 2000 };
 
 /** The source that grew most in the run-up to a breach; none where handlers create the tasks. */
 export function culpritOf(queues: QueueRun[], { worstAt }: Breach): Source | undefined {
@@ -34,7 +34,8 @@ function canPace(run: Run, queues: QueueRun[], culprit: Source): boolean {
   const sources = queues.flatMap((queue) => queue.sources);
   return (
     !fed &&
-    sources.length <= MOST_SOURCES &&
+    sources.length <= MOST.sources &&
+    sumOf(sources, ({ segments }) => segments.length) <= MOST.segments &&
     !queues.some(({ model }) => model.producer) &&
     sources.every((source) => source === culprit || !source.impulses.length)
   );
@@ -57,10 +58,11 @@ export function paceCreations(run: Run, culprit: Source): Fix | undefined {
   const own = paced.find(({ index }) => index === culprit.traffic) ?? paced[0];
   if (!own || paced.some(splitTooCoarse)) return undefined;
   const [only] = queues;
-  const steps = only && queues.length === 1 && only.creations.breaches.length ? stepAfterPacing(run, only) : [];
+  const steps =
+    only && queues.length === 1 && only.creations.breaches.length ? stepAfterPacing(run, only, own.traffic) : [];
   const what = paced.length > 1 ? `Spread ${paced.length} sources of traffic over time` : firstSentence(own.summary);
   return {
-    label: steps.length ? `${what}, and step the rate limit up behind it` : what,
+    label: steps.length ? `${what}, and limit dispatches to match` : what,
     edits: [...paced.map(({ index, traffic }) => ({ path: `traffic[${index}]`, value: traffic })), ...steps],
   };
 }

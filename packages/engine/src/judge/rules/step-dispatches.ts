@@ -4,12 +4,12 @@ import { maxOf, sumOf } from '../../base/lists.ts';
 import { coldRampTime } from '../../formulas/drain.ts';
 import { typeableBelow } from '../../formulas/rounding.ts';
 import { LIMITS } from '../../limits.ts';
-import { type Feeder, reachOf } from '../../model/reach.ts';
+import { type Feeder, reachOf, routesChange } from '../../model/reach.ts';
 import { governorConstants } from '../../model/resolve.ts';
-import { routesChange, varies } from '../../model/setup.ts';
+import { varies } from '../../model/setup.ts';
 import { firstDueAt } from '../../model/sources.ts';
 import type { PlanEdit } from '../../plan/edit.ts';
-import type { PlanEvent } from '../../plan/schema.ts';
+import type { PlanEvent, PlanTraffic } from '../../plan/schema.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import { derivedBurst } from '../../policy/settings.ts';
 import type { Breach } from '../../record/ramp-monitor.ts';
@@ -91,19 +91,28 @@ function reachedBy(run: Run, queue: QueueRun, opening: number, from: number): nu
 const laterSteps = (queue: QueueRun, rates: number[], reachedAt: number): PlanEdit[] =>
   rates.map((rate, i) => rateUpdate(queue, reachedAt + (i + 1) * RAMP_RULE.everySeconds, rate));
 
-/** Steps for a queue whose one source is being paced. Without them it would start late, then catch up too fast. */
-export function stepAfterPacing(run: Run, queue: QueueRun): PlanEdit[] {
-  const [source, ...others] = queue.sources;
-  if (!run.constants || !source || others.length || queue.changes.length || queue.model.backlog) return [];
-  if (queue.model.before.dispatched > 0 || queue.model.start === 'paused' || trafficOf(run, source).kind === 'bursts')
-    return [];
+/**
+ * Limits for a queue whose traffic is being paced, given as it will be. Without them it would start late, then catch up
+ * too fast. Bursts that are spread out need only the first step.
+ */
+export function stepAfterPacing(run: Run, queue: QueueRun, paced: PlanTraffic): PlanEdit[] {
+  const { sources, model, changes } = queue;
+  const [source] = sources;
+  if (!run.constants || !source || changes.length || model.backlog || model.before.dispatched > 0) return [];
+  const kinds = sources.map((each) => trafficOf(run, each).kind);
+  const recurs = kinds.join() === 'bursts' && paced.kind === 'trace';
+  const risesOnce =
+    !kinds.includes('trace') &&
+    (kinds.length === 1 || kinds.every((kind) => kind === 'steady' || kind === 'ramp')) &&
+    sources.every((each) => firstDueAt(each) === firstDueAt(source));
+  if (model.start === 'paused' || !(recurs || risesOnce)) return [];
   const calls = maxOf([...reachOf(run, queue, 0).values()], (each) => each);
   const opening = typeableBelow(firstStep(run, [{ queue, calls }], 0, RAMP_RULE.startRate).rate / calls / queue.count);
   const later = opening > 0 ? stairs(opening, queue.initial.rateLimits.maxDispatchesPerSecond).slice(1) : [];
   if (!later.length || later.length + (run.plan.events?.length ?? 0) > LIMITS.events) return [];
   return [
     ...limitEdits(run, queue, 'maxDispatchesPerSecond', () => opening),
-    ...laterSteps(queue, later, reachedBy(run, queue, opening, firstDueAt(source))),
+    ...(recurs ? [] : laterSteps(queue, later, reachedBy(run, queue, opening, firstDueAt(source)))),
   ];
 }
 

@@ -1,6 +1,7 @@
 import { seconds } from '../../base/duration.ts';
 import { formatRate, formatShare } from '../../base/format.ts';
 import { entry, sumOf } from '../../base/lists.ts';
+import { riseOf } from '../../formulas/pacing/reshape.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import type { RampRecord } from '../../record/recording.ts';
 import { ongoingRate, rateAt, trafficOf } from '../arrivals.ts';
@@ -33,7 +34,7 @@ function steepRamp(run: Run, queue: QueueRun): Unseen[] {
     const rate = ongoingRate(run, source);
     if (ramp.kind !== 'ramp' || ramp.peakRate !== undefined || ramp.until !== undefined || !rate) return [];
     const every = seconds(ramp.every);
-    const growth = (1 + ramp.growth) ** Math.max(1, RAMP_RULE.everySeconds / every);
+    const growth = riseOf(ramp);
     if (growth <= (1 + RAMP_RULE.growth) * OVER || queue.creations.breaches.length) return [];
     const steps = Math.max(0, Math.log(RAMP_RULE.startRate / rate) / Math.log(1 + ramp.growth));
     const what = `before the ramp into ${queue.name}, which has no peakRate and grows by ${formatShare(growth - 1)} in five minutes, breaks 500/50/5`;

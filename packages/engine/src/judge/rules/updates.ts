@@ -5,23 +5,18 @@ import { LOG_CONDITIONS, METRICS } from '../../formulas/monitoring.ts';
 import { SERVICE_LIMITS } from '../../limits.ts';
 import type { QueueChange } from '../../model/model.ts';
 import type { QueueSetup, Setup } from '../../model/setup.ts';
-import type { PlanEvent, PlanQueueSettings } from '../../plan/schema.ts';
+import { hasRoute, ROUTE_DELAY } from '../../plan/routing.ts';
+import type { PlanEvent } from '../../plan/schema.ts';
 import { derivedBurst } from '../../policy/settings.ts';
 import type { Finding } from '../../result/schema.ts';
 import { confirmCreations, type Fix, logsOf, wholeRun } from '../wording.ts';
 
 type Update = Extract<PlanEvent, { kind: 'updateQueue' }>;
 
-/** Google: a new route takes up to a minute to apply. */
-const ROUTE_DELAY = 60;
-
 const eventOf = ({ plan }: Setup, { event }: QueueChange): PlanEvent => entry(plan.events ?? [], event);
 
-const overridesRoute = (settings: PlanQueueSettings = {}): boolean =>
-  Boolean(settings.httpTarget?.uriOverride ?? settings.appEngineRoutingOverride);
-
 const changesRoute = ({ set, clear = [] }: Update): boolean =>
-  set?.target !== undefined || overridesRoute(set) || clear.some((path) => /uriOverride|RoutingOverride/.test(path));
+  set?.target !== undefined || hasRoute(set) || clear.some((path) => /uriOverride|RoutingOverride/.test(path));
 
 /** An event that reaches several parts of a group is still one finding. */
 const oncePerField = (findings: Finding[]): Finding[] => firstOfEach(findings, ({ field }) => field);
@@ -92,9 +87,9 @@ export function routingWithCmek(setup: Setup, queue: QueueSetup): Finding[] {
   if (!setup.plan.cmek) return [];
   const update = queue.changes.find((change) => {
     const event = eventOf(setup, change);
-    return event.kind === 'updateQueue' && overridesRoute(event.set);
+    return event.kind === 'updateQueue' && hasRoute(event.set);
   });
-  const fromStart = overridesRoute(queue.written);
+  const fromStart = hasRoute(queue.written);
   if (!fromStart && !update) return [];
   const overrides = ['httpTarget.uriOverride', 'appEngineRoutingOverride'].map((path) => ({
     path: `${queue.path}.${path}`,
