@@ -1,7 +1,7 @@
 version: 1
-name: "Backfill millions of tasks: first attempt"
-description: "Left at its default rate, the injector queue floods the worker queues: each of its tasks creates 100 more,
-  far faster than 500/50/5 allows."
+name: Backfill millions of tasks
+description: "The first attempt at this job goes wrong as follows. Left at its default rate, the injector queue floods
+  the worker queues: each of its tasks creates 100 more, far faster than 500/50/5 allows."
 duration: 3h45m
 queues:
   - { id: inject, target: injector }

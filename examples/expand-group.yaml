@@ -1,6 +1,7 @@
 version: 1
-name: "Expand a group by traffic split: first attempt"
-description: Promoting the new version at once sends 50,000/s to queues that have never run, where 500/50/5 allows 500/s.
+name: Expand a group by traffic split
+description: The first attempt at this job goes wrong as follows. Promoting the new version at once sends 50,000/s to
+  queues that have never run, where 500/50/5 allows 500/s.
 duration: 1h20m
 queues:
   - id: old

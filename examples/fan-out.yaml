@@ -1,7 +1,7 @@
 version: 1
-name: "Release more database calls: first attempt"
-description: Releasing at once leaves the queues' rate as it is, but database calls jump from 1,000/s to 6,000/s, which
-  breaks 500/50/5.
+name: Release more database calls
+description: The first attempt at this job goes wrong as follows. Releasing at once leaves the queues' rate as it is,
+  but database calls jump from 1,000/s to 6,000/s, which breaks 500/50/5.
 duration: 45m
 queues:
   - { id: jobs, count: 3, start: warm, target: worker }

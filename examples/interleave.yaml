@@ -1,7 +1,7 @@
 version: 1
-name: "Add queues in an emergency: first attempt"
-description: Numbered on from the old queues, queue0200 to queue0299 form a new group, and sending it 31,667/s at once
-  breaks 500/50/5.
+name: Add queues in an emergency
+description: The first attempt at this job goes wrong as follows. Numbered on from the old queues, queue0200 to
+  queue0299 form a new group, and sending it 31,667/s at once breaks 500/50/5.
 duration: 35m
 queues:
   - id: old

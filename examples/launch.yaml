@@ -1,6 +1,7 @@
 version: 1
-name: "Launch on new queues: first attempt"
-description: Sending all 6,000/s to new queues from the first second breaks 500/50/5, and tasks pile up behind the cold ramp.
+name: Launch on new queues
+description: The first attempt at this job goes wrong as follows. Sending all 6,000/s to new queues from the first
+  second breaks 500/50/5, and tasks pile up behind the cold ramp.
 duration: 55m
 queues:
   - { id: launch, count: 15, target: service }

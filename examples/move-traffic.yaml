@@ -1,6 +1,7 @@
 version: 1
-name: "Move or rebalance traffic: first attempt"
-description: Switching at once takes the destination from 0/s to 3,000/s, which breaks 500/50/5 although the total is unchanged.
+name: Move or rebalance traffic
+description: The first attempt at this job goes wrong as follows. Switching at once takes the destination from 0/s to
+  3,000/s, which breaks 500/50/5 although the total is unchanged.
 duration: 50m
 queues:
   - { id: destination, count: 10, start: cold, target: worker }
@@ -14,3 +15,4 @@ traffic:
     rate: 3000
     steps:
       - [ 5m, 100 ]
+    platform: cloudRun

@@ -1,7 +1,7 @@
 version: 1
-name: "Retry failing CreateTask calls: first attempt"
-description: While CreateTask accepts only 100/s, a producer that retries every failure sends it up to 1,500/s, which
-  can prolong the overload.
+name: Retry failing CreateTask calls
+description: The first attempt at this job goes wrong as follows. While CreateTask accepts only 100/s, a producer that
+  retries every failure sends it up to 1,500/s, which can prolong the overload.
 duration: 35m
 queues:
   - id: jobs

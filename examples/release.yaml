@@ -1,6 +1,7 @@
 version: 1
-name: "Release more traffic: first attempt"
-description: Releasing to everyone at once raises traffic by 300%, from 1,000/s to 4,000/s, which breaks 500/50/5.
+name: Release more traffic
+description: The first attempt at this job goes wrong as follows. Releasing to everyone at once raises traffic by 300%,
+  from 1,000/s to 4,000/s, which breaks 500/50/5.
 duration: 40m
 queues:
   - { id: jobs, count: 10, start: warm, target: worker }

@@ -1,7 +1,7 @@
 version: 1
-name: "Change where a queue sends: first attempt"
-description: The route changes while the queue runs. It takes up to a minute to apply, and until then tasks may still go
-  to the old one.
+name: Change where a queue sends
+description: The first attempt at this job goes wrong as follows. The route changes while the queue runs. It takes up to
+  a minute to apply, and until then tasks may still go to the old one.
 duration: 35m
 cmek: false
 queues:

@@ -1,7 +1,7 @@
 version: 1
-name: "Resume paused queues: first attempt"
-description: Resumed at once with 2,160,000 tasks waiting, dispatches climb towards 2,000/s with only the cold ramp to
-  slow them, faster than 500/50/5 allows.
+name: Resume paused queues
+description: The first attempt at this job goes wrong as follows. Resumed at once with 2,160,000 tasks waiting,
+  dispatches climb towards 2,000/s with only the cold ramp to slow them, faster than 500/50/5 allows.
 duration: 2h10m
 queues:
   - { id: emails, count: 4, start: warm, target: mailer }

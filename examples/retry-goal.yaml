@@ -1,7 +1,7 @@
 version: 1
-name: "Choose a retry policy: first attempt"
-description: A failing task is deleted after 51.1 s, so an outage of 30 min loses up to 349,780 tasks; fewer if Cloud
-  Tasks slows the queue.
+name: Choose a retry policy
+description: The first attempt at this job goes wrong as follows. A failing task is deleted after 51.1 s, so an outage
+  of 30 min loses up to 349,780 tasks; fewer where the rate limit or throttling delays their attempts.
 duration: 1h55m
 queues:
   - id: jobs

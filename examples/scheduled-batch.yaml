@@ -1,7 +1,7 @@
 version: 1
-name: "Schedule many tasks for one instant: first attempt"
-description: With default limits, 1,000,000 tasks fall due together and dispatches climb towards 2,000/s, more than the
-  target's 400 slots can take.
+name: Schedule many tasks for one instant
+description: The first attempt at this job goes wrong as follows. With default limits, 1,000,000 tasks fall due together
+  and dispatches climb towards 2,000/s, more than the target's 400 slots can take.
 duration: 1h20m
 queues:
   - { id: reminders, count: 4, target: sender }

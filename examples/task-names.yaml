@@ -1,6 +1,7 @@
 version: 1
-name: "Check task names: first attempt"
-description: The task names are sequential, which Google says makes creation much slower and more likely to fail.
+name: Check task names
+description: The first attempt at this job goes wrong as follows. The task names are sequential, which Google says makes
+  creation much slower and more likely to fail.
 duration: 25m
 queues:
   - id: orders

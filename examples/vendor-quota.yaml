@@ -1,6 +1,7 @@
 version: 1
-name: "Stay under a vendor's quota: first attempt"
-description: "5/s fits the quota on average, but a full bucket comes on top: 620 calls in 60 s, where 600 are allowed."
+name: Stay under a vendor's quota
+description: "The first attempt at this job goes wrong as follows. 5/s fits the quota on average, but a full bucket
+  comes on top: 620 calls in 60 s, where 600 are allowed."
 duration: 15h10m
 queues:
   - id: vendor-calls

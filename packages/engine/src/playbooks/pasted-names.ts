@@ -1,3 +1,4 @@
+import Papa from 'papaparse';
 import { formatNumber } from '../base/format.ts';
 import { PLAYBOOK_LIMITS } from './limits.ts';
 import { refuse } from './question.ts';
@@ -7,22 +8,26 @@ const PARENT = /^\S*\/queues\/[\w-]+\/tasks\//gm;
 const HEADER = /^(task[_-]?)?(name|id)s?:?$/i;
 const NAME_HEADER = /name|task/i;
 /** Fences, comments, prompts, the rules of a table and the brackets of a list. */
-const DECORATION = /^(```.*|#.*|[$>%] .*|sep=.|[-\s|:+=,;"[\]]*)$/;
+const DECORATION = /^(```.*|#.*|\/\/.*|[$>%] .*|sep=.|[-\s|:+=,;"[\]]*)$/;
 const LONGEST_NAME = 700;
 
 function cellsOf(line: string): string[] {
   const row = line.replace(/^[-*•] +|^[[|]|[\]|]$/g, '').replace(/\btask (?=name|id)/gi, 'task_');
-  const cells = row.split(/[,;|\t]/.test(row) ? /[,;|\t]/ : /\s+/);
+  const delimiter = /[,;|\t]/.exec(row.replace(/"[^"]*"/g, ''))?.[0];
+  const [cells = []] = delimiter ? Papa.parse<string[]>(row, { delimiter }).data : [row.split(/\s+/)];
   const bare = cells.map((cell) => cell.trim().replace(/^["'`“‘](.*)["'`”’]$/, '$1'));
   return bare.slice(0, bare.findLastIndex(Boolean) + 1);
 }
 
 function listedNames(key: string, text: string): string[] {
-  const rows = text
+  const lines = text
     .split(/\r\n?|\n/)
     .map((line, i) => ({ line: line.trim(), number: i + 1 }))
-    .filter(({ line }) => !DECORATION.test(line))
-    .map(({ line, number }) => ({ number, cells: cellsOf(line) }));
+    .filter(({ line }) => !DECORATION.test(line));
+  const unclosed = lines.find(({ line }) => line.split('"').length % 2 === 0);
+  if (unclosed)
+    refuse(key, `Line ${unclosed.number} has a quotation mark that is not closed. Give one name on each line.`);
+  const rows = lines.map(({ line, number }) => ({ number, cells: cellsOf(line) }));
   const isHeader = (cell: string): boolean => HEADER.test(cell);
   // A title may hold the word "names" too, so the last such row is the header.
   const header = rows.findLast(({ cells }) => cells.some(isHeader));
@@ -32,7 +37,8 @@ function listedNames(key: string, text: string): string[] {
     const above = rows.filter(({ number }) => number < header.number);
     if (above.length > 3) refuse(key, `Line ${header.number} is a header in the middle of the names. Remove it.`);
     const width = header.cells.length;
-    return rows.slice(above.length + 1).map(({ number, cells }) => {
+    const totalled = /^total$/i.test(rows.at(-1)?.cells[0] ?? '');
+    return rows.slice(above.length + 1, totalled ? -1 : undefined).map(({ number, cells }) => {
       const name = cells[column];
       if (name && (width > 1 || cells.length === 1)) return name;
       return refuse(

@@ -32,7 +32,8 @@ interface Outline extends WorkedAnswers {
 }
 
 export interface Worked extends WorkedAnswers {
-  /** Its description says what goes wrong. Absent where the answers leave nothing risky to try. */
+  /** What goes wrong with the first attempt. Both are absent where the answers leave nothing risky to try. */
+  risk?: string;
   firstAttempt?: Plan;
   /** Not yet checked: give it to `solve`, and the plan that comes back to `safePlan`. */
   draft: Plan;
@@ -63,7 +64,9 @@ function withScenarios(plan: Plan, scenarios: PlanScenario[]): Plan {
 
 function complete(title: string, outline: Outline): Worked {
   const { first, risk, careful = first, approach, alternatives = [], stresses = [], ...answers } = outline;
-  const attempt: Plan = { version: PLAN_VERSION, name: `${title}: first attempt`, description: risk, ...first };
+  // Worded to stay true once the plan has been fixed, since a runbook prints it.
+  const description = `The first attempt at this job goes wrong as follows. ${risk}`;
+  const attempt: Plan = { version: PLAN_VERSION, name: title, description, ...first };
   const safePlan = (solved: Plan): Plan => {
     // One duration for all, so that they can be compared to the end.
     const duration = planDuration(Math.max(seconds(solved.duration), seconds(first.duration)));
@@ -77,6 +80,7 @@ function complete(title: string, outline: Outline): Worked {
   };
   return {
     ...answers,
+    risk,
     firstAttempt: risk ? withScenarios(attempt, [...alternatives, ...stresses]) : undefined,
     draft: parsePlan({ version: PLAN_VERSION, name: title, description: approach, ...careful }),
     safePlan,

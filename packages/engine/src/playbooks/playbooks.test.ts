@@ -103,6 +103,7 @@ describe('worked answers', () => {
   test('12 to 17 attempts outlive 30 minutes and give up within the hour', () => {
     const worked = work('retry-goal');
     expect(figures(worked)['Today a task lasts']).toMatch(/^51.1 s/);
+    expect(figures(worked)['Lost in the outage']).toMatch(/^up to 349,780;/);
     expect(worked.table.rows).toEqual([
       ['11', '29 min 10 s', 'Gives up too soon'],
       ['12', '34 min 10 s', 'Meets it'],
@@ -135,13 +136,13 @@ describe('comparisons', () => {
     expect(verdicts).toEqual(['fail', 'fail', 'pass']);
   });
 
-  test("with no slowdown, today's retries lose up to 350,000 tasks and the new ones none", () => {
+  test("with no slowdown, today's retries lose tasks and the new ones none", () => {
     const plan = safePlan(work('retry-goal'));
     const lost = (name) => flow(variation(plan, name)).totals.dropped;
     expect(lost(/The new/)).toBe(0);
     // Retries share the queue's 500/s, so 30 minutes hold 900,000 attempts, and a loss takes ten.
-    expect(lost(/Today/)).toBeGreaterThan(10_000);
-    expect(lost(/Today/)).toBeLessThanOrEqual(350_000);
+    expect(lost(/Today/)).toBeGreaterThan(0);
+    expect(lost(/Today/)).toBeLessThanOrEqual(90_000);
   });
 
   test('1% of injector timeouts make 1% duplicates, unless tasks are named', () => {

@@ -7,7 +7,7 @@ import { Table } from '../../ui/table.tsx';
 const FIGURE = /^[\d,.]+(%|\/s)?$/;
 
 export function WorkedSheet({ worked }: { worked: Worked }): ReactElement {
-  const { figures, notes, table, listing, firstAttempt } = worked;
+  const { figures, notes, table, listing, risk } = worked;
   const columns = table?.headers.map((header, i) => ({
     header,
     cell: (row: string[]) => row[i],
@@ -30,9 +30,9 @@ export function WorkedSheet({ worked }: { worked: Worked }): ReactElement {
           {text}
         </Banner>
       ))}
-      {firstAttempt && (
+      {risk && (
         <p className="job-risk">
-          <strong>The risky first attempt.</strong> {firstAttempt.description}
+          <strong>The risky first attempt.</strong> {risk}
         </p>
       )}
       {table && columns && (

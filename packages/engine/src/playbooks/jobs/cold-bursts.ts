@@ -31,11 +31,14 @@ const job = {
 
 const queue = 'notifications';
 const BURSTS = 4;
+/** Early enough for a short rehearsal to show it. */
+const FIRST_BURST = 180;
 const MONTH = 30 * 86_400;
 /** A burst may arrive just after the governor's review, and so gain speed later than the formula has it. */
 const PROMISE_USED = 0.9;
 
-const burstTimes = (every: number): string[] => Array.from({ length: BURSTS }, (_, i) => planDuration((i + 1) * every));
+const burstTimes = (every: number): string[] =>
+  Array.from({ length: BURSTS }, (_, i) => planDuration(FIRST_BURST + i * every));
 
 const burstTime = (constants: GovernorConstants, tasks: number, rate: number): number =>
   steppedDrain(tasks, coldRampSchedule(constants, rate)).seconds;
@@ -71,7 +74,7 @@ export const coldBursts = definePlaybook(job, ({ tasks, every, rate, promise }) 
     (interval) => interval > promise || burstTime({ ...PROFILES.typical, interval }, tasks, rate) > promise,
   );
   const bursts: PlanTraffic[] = [
-    { kind: 'bursts', queue, tasks, every: planDuration(every), from: planDuration(every) },
+    { kind: 'bursts', queue, tasks, every: planDuration(every), from: planDuration(FIRST_BURST) },
   ];
   const spiky = tasks > RAMP_RULE.startRate * RAMP_RULE.spikeFactor;
   const pacing = spiky ? ` Each burst is created at ${formatRate(RAMP_RULE.startRate)}.` : '';
@@ -81,7 +84,7 @@ export const coldBursts = definePlaybook(job, ({ tasks, every, rate, promise }) 
   ];
   const recreations = burstTimes(every).map((at): PlanEvent => ({ kind: 'recreate', at, queue }));
   const first: PlanBody = {
-    duration: planDuration((BURSTS + 1) * every),
+    duration: planDuration(FIRST_BURST + BURSTS * every),
     queues: [{ id: queue, target: 'sender', start: 'warm', rateLimits: { maxDispatchesPerSecond: rate } }],
     targets: [{ id: 'sender' }],
     traffic: bursts,

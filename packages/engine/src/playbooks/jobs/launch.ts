@@ -62,7 +62,9 @@ export const launch = definePlaybook(job, (answers) => {
     traffic: [{ kind: 'steady', queue: 'launch', rate: peak }],
     solve: { allow: ['queueCount', 'minInstances'] },
   };
-  const gradual = byPercent ? ({ kind: 'split', rate: peak, steps: splitSteps(percents) } as const) : rampTo(peak);
+  const gradual = byPercent
+    ? ({ kind: 'split', rate: peak, steps: splitSteps(percents), platform: 'cloudRun' } as const)
+    : rampTo(peak);
   const ramped = steps.length > 1;
   return {
     figures: [

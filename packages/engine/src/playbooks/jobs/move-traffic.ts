@@ -35,7 +35,7 @@ export const moveTraffic = definePlaybook(job, ({ rate, existing, from, to }) =>
     ],
     targets: [{ id: 'worker' }],
     traffic: [
-      { kind: 'split', queue: 'destination', oldQueue: 'source', rate, steps: percents },
+      { kind: 'split', queue: 'destination', oldQueue: 'source', rate, steps: percents, platform: 'cloudRun' },
       ...(existing ? [{ kind: 'steady', queue: 'destination', rate: existing } as const] : []),
     ],
   });

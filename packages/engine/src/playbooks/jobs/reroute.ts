@@ -1,9 +1,8 @@
 import { planDuration } from '../../base/duration.ts';
 import { formatDuration, formatNumber, formatRate } from '../../base/format.ts';
-import { ROUTE_DELAY } from '../../export/runbook/as-operated.ts';
 import { AUTH_OVERRIDES, CMEK_CLASH } from '../../export/warnings.ts';
 import { coldRampTime } from '../../formulas/drain.ts';
-import { type Route, routeUrl } from '../../plan/routing.ts';
+import { ROUTE_DELAY, type Route, routeUrl } from '../../plan/routing.ts';
 import type { PlanEvent, PlanQueueSettings } from '../../plan/schema.ts';
 import { PROFILES } from '../../policy/profiles.ts';
 import { askRate, CREATION_METRIC, HOST_QUESTION } from '../common-questions.ts';

@@ -1,11 +1,11 @@
 import { planDuration } from '../../base/duration.ts';
 import { formatCount, formatDuration, formatNumber, formatRate } from '../../base/format.ts';
-import { ROUTE_DELAY } from '../../export/runbook/as-operated.ts';
 import { drainTime, steppedDrain } from '../../formulas/drain.ts';
 import { safeQuotaRate } from '../../formulas/quota.ts';
 import { rampSchedule } from '../../formulas/ramp.ts';
 import { typeableBelow } from '../../formulas/rounding.ts';
 import { SERVICE_LIMITS } from '../../limits.ts';
+import { ROUTE_DELAY } from '../../plan/routing.ts';
 import type { PlanEvent, PlanScenario } from '../../plan/schema.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import { askDuration, askQueues, askRate, CREATION_METRIC, HOST_QUESTION } from '../common-questions.ts';

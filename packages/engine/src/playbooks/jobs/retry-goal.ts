@@ -96,7 +96,7 @@ export const retryGoal = definePlaybook(job, ({ outage, giveUpBy, rate, ...given
       {
         label: 'Lost in the outage',
         value: lost ? `up to ${formatNumber(lost)}` : 'None',
-        note: "today, before allowing for Google's slowdown",
+        note: "today; the rate limit and Google's slowdown spare some, by delaying attempts",
       },
       {
         label: 'Attempts that work',
@@ -117,7 +117,7 @@ export const retryGoal = definePlaybook(job, ({ outage, giveUpBy, rate, ...given
     },
     first: planWith(given),
     risk: lost
-      ? `A failing task is deleted after ${formatDuration(today.endsAt)}, so an outage of ${formatDuration(outage)} loses up to ${formatCount(lost, 'task')}; fewer if Cloud Tasks slows the queue.`
+      ? `A failing task is deleted after ${formatDuration(today.endsAt)}, so an outage of ${formatDuration(outage)} loses up to ${formatCount(lost, 'task')}; fewer where the rate limit or throttling delays their attempts.`
       : undefined,
     careful: planWith(config),
     alternatives: [
