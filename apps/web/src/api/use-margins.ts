@@ -41,5 +41,5 @@ export function useMarginText(): string | undefined {
   if (failure) return 'none. It passes with this seed, but fails on average.';
   const some = margins.filter(({ holdsUpTo }) => holdsUpTo > 0).map(describeMargin);
   const none = margins.filter(({ holdsUpTo }) => holdsUpTo === 0).map(describeMargin);
-  return `${[some.length > 0 && `it takes ${either.format(some)}`, none.join(', ')].filter(Boolean).join('; ')}.`;
+  return `it takes ${[either.format(some), none.join(', ')].filter(Boolean).join(', but ')}.`;
 }

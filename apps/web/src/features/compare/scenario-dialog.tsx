@@ -1,5 +1,6 @@
 import {
   applyEdits,
+  applyScenario,
   checkPlan,
   type Plan,
   type PlanEdit,
@@ -7,8 +8,9 @@ import {
   planDuration,
   seconds,
 } from '@rampwise/engine';
-import { describeScenario, settingsOf } from '@rampwise/engine/what-if';
+import { settingsOf } from '@rampwise/engine/what-if';
 import { type ReactElement, useState } from 'react';
+import { PlanDiff } from '../../charts/plan-diff.tsx';
 import { usePlan } from '../../state/plan-store.ts';
 import { Button } from '../../ui/button.tsx';
 import { ChoiceField } from '../../ui/choice-fields.tsx';
@@ -154,10 +156,14 @@ export function ScenarioDialog({
         {problems.length > 0 ? (
           <ProblemList problems={problems} />
         ) : (
-          <p className="small muted">
-            {describeScenario(plan, scenario).join('; ') || 'No change yet.'} The YAML editor can change any other
-            field.
-          </p>
+          <>
+            <PlanDiff
+              before={applyScenario(plan, {})}
+              after={applyScenario(plan, scenario)}
+              label="What the scenario changes"
+            />
+            <p className="small muted">The YAML editor can change any other field.</p>
+          </>
         )}
       </div>
     </Dialog>

@@ -25,7 +25,7 @@ function nameCell({ name, changes }: ScenarioRow, position: number): ReactNode {
       <strong>
         <RunKey position={position} /> {name}
       </strong>
-      <span className="small muted" title={changes.join('\n')}>
+      <span className="small muted scenario-changes" title={changes.join('\n')}>
         {changes.slice(0, MOST_CHANGES).join('; ') || 'no different from the baseline'}
         {more > 0 && `; and ${more} more`}
       </span>
@@ -62,6 +62,12 @@ function outcomeColumn(
   return { header: label, numeric: true, cell };
 }
 
+function troubleOf(result: Result): string | undefined {
+  const { tone, deciding } = standingOf(result);
+  if (tone === 'pass') return undefined;
+  return deciding === result ? result.summary : `${deciding.summary} (Under the ${deciding.profile} profile.)`;
+}
+
 /** The baseline is the first row. A figure that no row has is left out. */
 export function ScenarioTable({ rows }: { rows: ScenarioRow[] }): ReactElement {
   const outcomes = OUTCOMES.filter(({ of }) => rows.some(({ result }) => result && of(result)));
@@ -72,7 +78,7 @@ export function ScenarioTable({ rows }: { rows: ScenarioRow[] }): ReactElement {
     { header: 'Actions', cell: ({ actions }) => actions && <div className="row scenario-actions">{actions}</div> },
   ];
   const troubles = rows.slice(1).flatMap(({ name, result, error }) => {
-    const why = error?.message ?? (result && standingOf(result).tone !== 'pass' && standingOf(result).deciding.summary);
+    const why = error?.message ?? (result && troubleOf(result));
     return why ? [{ name, why }] : [];
   });
   return (

@@ -63,7 +63,7 @@ function amount(source: PlanTraffic): string {
     case 'ramp':
       return `${formatRate(source.startRate)}, ${source.growth < 0 ? '' : '+'}${formatShare(source.growth)} every ${time(source.every)}`;
     case 'batch':
-      return formatCount(source.tasks, 'task');
+      return `${formatCount(source.tasks, 'task')}${source.at ? ` at ${time(source.at)}` : ''}`;
     case 'bursts':
       return `${formatNumber(source.tasks)} every ${time(source.every)}`;
     case 'trace':
@@ -75,9 +75,26 @@ function amount(source: PlanTraffic): string {
 
 export const trafficSummary = (source: PlanTraffic): string => `${amount(source)} → ${source.queue}`;
 
+/** The figures that tell one step of a schedule from the next. */
+function newSettings(event: PlanEvent): (string | false)[] {
+  const { maxDispatchesPerSecond: rate, maxConcurrentDispatches: slots } =
+    (event.kind === 'updateQueue' && event.set?.rateLimits) || {};
+  const errorRate = event.kind === 'updateTarget' ? event.set.errorRate : undefined;
+  return [
+    rate !== undefined && formatRate(rate),
+    slots !== undefined && `${formatNumber(slots)} concurrent`,
+    errorRate !== undefined && `${formatShare(errorRate)} fail`,
+  ];
+}
+
 export function eventSummary(event: PlanEvent): string {
   const until = 'until' in event && event.until !== undefined ? ` to ${time(event.until)}` : '';
-  return listed(`${time(event.at)}${until}`, event.kind === 'updateTarget' ? event.target : event.queue, event.note);
+  return listed(
+    `${time(event.at)}${until}`,
+    event.kind === 'updateTarget' ? event.target : event.queue,
+    ...newSettings(event),
+    event.note,
+  );
 }
 
 export const planSummary = ({ duration, project, location }: Plan): string =>
