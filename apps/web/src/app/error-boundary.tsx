@@ -21,14 +21,10 @@ export class ErrorBoundary extends Component<Props, { error?: Error }> {
     const { error } = this.state;
     const { children, frame = (message) => message } = this.props;
     if (!error) return children;
-    const actions = (
-      <div className="row">
-        <Button onClick={() => this.setState({ error: undefined })}>Try again</Button>
-        <Button onClick={() => location.reload()}>Reload the page</Button>
-      </div>
-    );
+    // Only a reload helps: React and the browser both remember a failed download.
+    const reload = <Button onClick={() => location.reload()}>Reload the page</Button>;
     return frame(
-      <EmptyState icon={Unplug} title="This part could not be shown" action={actions}>
+      <EmptyState icon={Unplug} title="This part could not be shown" action={reload}>
         <p>Your plan is kept. If the server was stopped or upgraded, reload once it is running.</p>
         <p className="mono">{error.message}</p>
       </EmptyState>,

@@ -3,7 +3,7 @@ import { useStore } from 'zustand';
 import { hatching } from './backdrop.tsx';
 import { useGroup } from './chart-group.tsx';
 import { strokeWidthOf } from './plot.tsx';
-import { DASHES, extentIn, indexAt, type Series, type Span, type Stroke, sampleAt } from './series.ts';
+import { DASHES, extentIn, indexAt, latestMeasured, type Series, type Span, type Stroke, sampleAt } from './series.ts';
 import { formatTime } from './time-axis.ts';
 import { formatValue, type Unit } from './value-axis.ts';
 import './legend.css';
@@ -51,8 +51,7 @@ export function Legend({ series, spans, unit, top, isHidden, onToggle }: LegendP
   const { pointer, range, atRest } = useGroup();
   const cursor = useStore(pointer, (state) => state.cursor);
   const hatched = spans.filter(({ look, from, to }) => look !== 'shaded' && to >= range.from && from <= range.to);
-  // A prediction runs on past the measurements, and must be read at the same moment as they are.
-  const latest = Math.min(range.to, Math.max(...series.map(({ role, times }) => (role ? 0 : (times.at(-1) ?? 0)))));
+  const latest = Math.min(range.to, latestMeasured(series));
   const entry = (one: Series): ReactNode => {
     const extent = extentIn(one, range);
     const resting = atRest === 'peak' ? (extent?.peak ?? -1) : indexAt(one.times, latest);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { everyStep, extentIn, sampleAt } from './series.ts';
+import { everyStep, extentIn, latestMeasured, sampleAt } from './series.ts';
 
 const run = { step: 10, duration: 25 };
 const read = (series, time) => series.values[sampleAt(series, time)];
@@ -25,4 +25,8 @@ test('the extent of a range leaves out gaps and what lies beyond it', () => {
   const samples = { times: [0, 10, 20, 30, 40], values: [99, 4, null, 7, 99] };
   expect(extentIn(samples, { from: 10, to: 35 })).toMatchObject({ min: 4, max: 7, peak: 3 });
   expect(extentIn(samples, { from: 50, to: 60 })).toBeUndefined();
+});
+
+test('the latest moment is that of the measurements, not of a prediction that runs on', () => {
+  expect(latestMeasured([{ times: [0, 10] }, { role: 'overlay', times: [0, 10, 60] }])).toBe(10);
 });

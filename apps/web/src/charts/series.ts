@@ -105,6 +105,10 @@ export function sampleAt({ times, shape }: Series, time: number): number {
   return shape === 'step' || time - before <= after - time ? index : index + 1;
 }
 
+/** When the main curves end. A prediction or a limit may run on past that. */
+export const latestMeasured = (series: readonly Series[]): number =>
+  Math.max(...series.map(({ role, times }) => (role === 'overlay' || role === 'limit' ? 0 : (times.at(-1) ?? 0))));
+
 /** The first and last samples needed to draw a range, so with one neighbour on either side. */
 export function indexesIn(times: readonly number[], { from, to }: TimeRange): [number, number] {
   const last = indexAt(times, to);
