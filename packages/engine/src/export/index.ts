@@ -1,4 +1,3 @@
-export { VERDICT_WORDS } from '../result/verdict.ts';
 export { CSV_TABLES, EXPORT_FORMATS, type ExportFormat, FORMAT_FACTS, PER_QUEUE_FORMATS } from './catalogue.ts';
 export { startingAt } from './clock.ts';
 export { type Export, type ExportOptions, exportPlan, exportSchema } from './export-plan.ts';

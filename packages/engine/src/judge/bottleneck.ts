@@ -1,12 +1,23 @@
 import { formatRate } from '../base/format.ts';
 import { entry, highest } from '../base/lists.ts';
 import { settingsAt } from '../model/setup.ts';
+import { optionalSeconds } from '../plan/settings.ts';
 import { HIGH_TPS } from '../policy/ramp-rule.ts';
 import { rounded } from '../record/sampler.ts';
 import type { Bottleneck, Cause, QueueResult } from '../result/schema.ts';
 import { oddsOf } from './attempts.ts';
 import { type Ceiling, concurrencyCeiling, rateCeiling, targetCeiling } from './ceilings.ts';
-import { causeAt, countIn, mainLimit, meanIn, type QueueRun, type Run, readAt, worstSpan } from './run.ts';
+import {
+  causeAt,
+  countIn,
+  mainLimit,
+  meanIn,
+  type QueueRun,
+  type Run,
+  readAt,
+  secondsUnder,
+  worstSpan,
+} from './run.ts';
 
 /** Lets a rate that is exactly at a threshold count, whatever rounding did to it. */
 const NEARLY = 0.999;
@@ -14,10 +25,24 @@ const NEARLY = 0.999;
 /** Demand is averaged over this many seconds, since a single second's is mostly chance. */
 const MINUTE = 60;
 
+/** A cold start that is soon over and misses no objective says less of a queue than its peak does. */
+function coldRampMatters({ plan, duration }: Run, { measured, wentColdAt }: QueueRun): boolean {
+  const allowedWait = optionalSeconds(plan.objectives?.maxDelayP99) ?? Number.POSITIVE_INFINITY;
+  return (
+    secondsUnder(measured, 'cold-ramp') >= (measured.finishedAt ?? duration) / 4 ||
+    measured.limitedBy.at(-1)?.cause === 'cold-ramp' ||
+    wentColdAt.some((at) => at < (measured.finishedAt ?? duration)) ||
+    (measured.firstDelay?.p99 ?? 0) > allowedWait
+  );
+}
+
 /** The deepest backlog under the limit that held longest or, where none did, the start of the busiest minute. */
-function mostStrained(run: Run, { measured, history }: QueueRun): number {
+function mostStrained(run: Run, queue: QueueRun): number {
   const { historyStep } = run;
-  const cause = mainLimit(measured);
+  const { measured, history } = queue;
+  const matters = coldRampMatters(run, queue);
+  const limitedBy = measured.limitedBy.filter((span) => matters || span.cause !== 'cold-ramp');
+  const cause = mainLimit({ limitedBy });
   const span = cause && highest(measured.limitedBy, (each) => (each.cause === cause ? each.to - each.from : 0));
   if (!span) return worstSpan(run, MINUTE, (each) => countIn(run, history.dispatched, each)).from;
   // A span's edges are only as exact as its points, so they may show the limit before or after.

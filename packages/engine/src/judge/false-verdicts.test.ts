@@ -14,6 +14,12 @@ const ramp = (more) => ({ kind: 'ramp', queue: 'q', startRate: 10, growth: 1, ev
 
 const HARMFUL = [
   [
+    'every attempt fails',
+    'backlog-growing',
+    /mend the handler/,
+    { duration: 120, target: { errorRate: 1 }, traffic: [steady(10)] },
+  ],
+  [
     'neighbours step to 3 × 400/s in the last seconds',
     'run-too-short',
     /1,200\/s/,

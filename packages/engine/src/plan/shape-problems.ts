@@ -67,5 +67,5 @@ export function checkShape<Schema extends z.ZodType>(
       message: `Unknown field "${key.slice(0, 100)}". ${suggest(key, known)}`,
     }));
   });
-  return { problems: problems.filter((problem, i) => problem.path !== problems[i - 1]?.path) };
+  return { problems: problems.filter((problem, i) => i === 0 || problem.path !== problems[i - 1]?.path) };
 }

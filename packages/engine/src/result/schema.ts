@@ -102,6 +102,11 @@ export const findingSchema = z.object({
   subject: z.string().describe('The ID of a queue or target, or "plan".'),
   from: figure,
   to: figure,
+  spans: z
+    .array(z.object({ from: figure, to: figure }))
+    .optional()
+    .describe('The stretches between from and to in which 500/50/5 is broken.'),
+  queues: z.array(z.string()).optional().describe('The queue entries that a ramp-queue finding counts together.'),
   message: z.string(),
   arithmetic: z.string().optional(),
   confirm: z

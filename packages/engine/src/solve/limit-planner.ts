@@ -19,7 +19,7 @@ export interface Setting {
   slots: number;
 }
 
-/** Slots over the mean in flight, so that a spread of latencies does not make concurrency the limit. */
+/** Slots over the mean in flight, so that a spread of latencies does not hold a backlog back. */
 const SPARE_SLOTS = 1.5;
 /** A rate this far over what the slots carry never binds, yet is reached, which gives the queue its bucket back. */
 const SPARE_RATE = 1.05;
@@ -144,7 +144,13 @@ export class LimitPlanner {
       kept(this.longestLatency, queue, () => maxOf(this.phases, (phase) => latencyIn(phase.snapshot)));
     const slots = Math.min(
       allowance.slots,
-      Math.ceil(raise(had.maxConcurrentDispatches, inFlight * SPARE_SLOTS, SERVICE_LIMITS.concurrentDispatches)),
+      Math.ceil(
+        raise(
+          had.maxConcurrentDispatches,
+          inFlight * (mode === 'enough' ? 1 : SPARE_SLOTS),
+          SERVICE_LIMITS.concurrentDispatches,
+        ),
+      ),
     );
     return { rate, slots, throughput: Math.min(rate, slots / latency) };
   }

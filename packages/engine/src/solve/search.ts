@@ -65,11 +65,11 @@ const leavesUnchecked = ({ trial }: Attempt): boolean =>
     result.findings.some(({ rule }) => rule === 'run-too-short' || rule === 'unfinished'),
   );
 
-/** The user's plan with no change but a run long enough to show how it ends, or to show its first fault. */
+/** The user's plan, run for long enough to show how it ends or its first fault, and with no task spared by luck. */
 export function runToTheEnd(plan: Plan, trials: Trials): Attempt {
   let current = attempt(plan, firstStrategy(seconds(plan.duration)), trials);
-  for (let count = 0; count < MOST_LENGTHENINGS && !current.trial.errors.length && leavesUnchecked(current); count++) {
-    const next = nextStrategy(current, [[lengthenRun]]);
+  for (let count = 0; count < MOST_LENGTHENINGS && !current.trial.errors.length; count++) {
+    const next = nextStrategy(current, leavesUnchecked(current) ? [[addAttempts], [lengthenRun]] : [[addAttempts]]);
     if (!next) break;
     current = attempt(plan, next, trials);
   }

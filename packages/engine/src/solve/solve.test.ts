@@ -177,6 +177,13 @@ describe('traffic', () => {
     expect(plan.events).toBeUndefined();
   });
 
+  test('is released in steps that count what the queue already carries', () => {
+    const split = { kind: 'split', queue: 'q', rate: 3000, steps: [['5m', 100]], platform: 'cloudRun' };
+    const { plan } = solved(onePlan({ duration: '40m', queue: { count: 10 }, traffic: [steady(1000), split] }));
+    // In all 1,480, 2,200, 3,280 and 4,000 a second.
+    expect(plan.traffic[1].steps.map(([, percent]) => percent)).toEqual([16, 40, 76, 100]);
+  });
+
   test('is split in steps that the platform accepts', () => {
     const { plan } = solved(
       onePlan({
@@ -313,6 +320,13 @@ describe('a run that is too short to show the harm', () => {
 });
 
 describe('where no plan exists', () => {
+  test("it does not move a batch's wait into the producer", () => {
+    const traffic = [{ kind: 'batch', queue: 'q', tasks: 2000, rate: 500 }];
+    const objectives = { maxDelayP99: '60s' };
+    const plan = onePlan({ profile: 'typical', duration: '10m', queue: { start: 'cold' }, traffic, objectives });
+    expect(solve(plan).plan).toBeNull();
+  });
+
   test('it asks for the end of a pause', () => {
     const plan = onePlan({ duration: '30m', traffic: [steady(20)], events: [{ kind: 'pause', at: '5m', queue: 'q' }] });
     expect(solve(plan).remedies[0].edits[0].value).toMatchObject({ kind: 'resume', queue: 'q' });

@@ -8,7 +8,7 @@ import { Trials } from './trial.ts';
 
 /**
  * The fastest plan found that holds under every profile, or under `off` if the plan says so. It changes only what an
- * operator controls. A plan that already holds comes back as it is, but for a longer run where that was needed to tell.
+ * operator controls. A plan that already holds comes back as it is, but for a longer run or more attempts where those are in doubt.
  */
 export function solve(plan: Plan, { onProgress }: { onProgress?: (done: number) => void } = {}): Solution {
   const trials = new Trials(onProgress);

@@ -128,5 +128,3 @@ export function asOperated(written: Plan): { plan: Plan; warnings: string[] } {
     warnings: [...(paused.length ? [pauseWarning] : []), ...roundingWarnings(written)],
   };
 }
-
-export { ROUTE_DELAY };

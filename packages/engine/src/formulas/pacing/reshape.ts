@@ -115,21 +115,22 @@ function stretchTrace(traffic: PlanTraffic, { segments }: Source, room: Room, du
   };
 }
 
-function spreadBatch(batch: Extract<PlanTraffic, { kind: 'batch' }>, room: Room, pace: Pace): Reshaped {
+function spreadBatch(batch: Extract<PlanTraffic, { kind: 'batch' }>, room: Room): Reshaped {
   const at = seconds(batch.at ?? 0);
-  const first = typeableBelow(Math.min(pace.start, room.at(at)));
+  const first = typeableBelow(room.at(at));
   const peakRate = batch.growth ? batch.peakRate : batch.rate;
   const rate = Math.min(first, batch.rate ?? first);
   if (first <= 0 || (rate === batch.rate && !batch.growth)) return undefined;
   const climbs = batch.tasks > rate * EVERY && rate !== peakRate;
   // Beside other traffic, a batch may grow by more than 50% of its own rate, or must grow by less.
-  const growths = pace === PACES[0] && !room.isEmpty ? BATCH_GROWTHS : [];
+  const growths = room.isEmpty ? [] : BATCH_GROWTHS;
   const growth =
-    growths.find((each) => room.fits(at, batch.tasks, rate, each, peakRate ?? LIMITS.tasksPerSecond)) ?? pace.growth;
+    growths.find((each) => room.fits(at, batch.tasks, rate, each, peakRate ?? LIMITS.tasksPerSecond)) ??
+    RAMP_RULE.growth;
   const { growth: _growth, every: _every, peakRate: _peak, ...rest } = batch;
   return {
     traffic: { ...rest, rate, ...(climbs && { growth, every: planDuration(EVERY), ...(peakRate && { peakRate }) }) },
-    summary: `Create the ${formatNumber(batch.tasks)} tasks for "${batch.queue}" at ${formatRate(rate)}${climbs ? `, and ${formatShare(growth)} faster every five minutes` : ''}.`,
+    summary: `Create the ${formatNumber(batch.tasks)} tasks for "${batch.queue}"${at ? ` from ${formatMoment(at)}` : ''} at ${formatRate(rate)}${climbs ? `, and ${formatShare(growth)} faster every five minutes` : ''}.`,
   };
 }
 
@@ -163,20 +164,30 @@ function spreadBursts(bursts: Bursts, source: Source, room: Room, pace: Pace): R
   };
 }
 
-function stepSplit(split: Extract<PlanTraffic, { kind: 'split' }>): Reshaped {
-  const start = seconds(split.steps.find(([, percent]) => percent > 0)?.[0] ?? 0);
+/** The percentages of a split, five minutes apart, where its queue's other traffic raises what the rule allows. */
+function percentsBeside(room: Room, start: number, ratePerPercent: number, precision: number): number[] {
+  const percents: number[] = [];
+  for (let [from, before] = [start, 0]; before < 100; from += EVERY) {
+    const settable = Math.floor(tidy(room.at(from) / ratePerPercent / precision)) * precision;
+    before = Math.min(100, tidy(Math.max(before + precision, settable)));
+    percents.push(before);
+    room.own.append({ from, to: from + EVERY, rate: before * ratePerPercent });
+  }
+  return percents;
+}
+
+function stepSplit(split: Extract<PlanTraffic, { kind: 'split' }>, room: Room): Reshaped {
+  const { rate, share = 1 } = split;
+  const start = Math.max(seconds(split.from ?? 0), seconds(split.steps.find(([, percent]) => percent > 0)?.[0] ?? 0));
   const last = maxOf(split.steps, ([, percent]) => percent);
-  const table = splitTable({
-    rate: split.rate,
-    share: split.share ?? 1,
-    precision: SPLIT_PRECISION[split.platform ?? 'appEngineRandom'],
-  }).steps;
-  const steps = table
-    .filter((_, i) => (table[i - 1]?.versionPercent ?? 0) < last)
-    .map(({ minute, versionPercent }): [string, number] => [
-      planDuration(start + minute * MINUTE),
-      Math.min(last, versionPercent),
-    ]);
+  const precision = SPLIT_PRECISION[split.platform ?? 'appEngineRandom'];
+  const percents =
+    room.isEmpty || split.oldQueue
+      ? splitTable({ rate, share, precision }).steps.map(({ versionPercent }) => versionPercent)
+      : percentsBeside(room, start, (rate * share) / 100, precision);
+  const steps = percents
+    .filter((_, i) => (percents[i - 1] ?? 0) < last)
+    .map((percent, i): [string, number] => [planDuration(start + i * EVERY), Math.min(last, percent)]);
   const peakAt = start + (steps.length - 1) * EVERY;
   return {
     peakAt,
@@ -187,10 +198,10 @@ function stepSplit(split: Extract<PlanTraffic, { kind: 'split' }>): Reshaped {
 
 /** One source within the room that it has, at the same peak rate or number of tasks; undefined if it needs no change. */
 export function reshape(traffic: PlanTraffic, source: Source, room: Room, pace: Pace, duration: number): Reshaped {
-  if (traffic.kind === 'batch') return spreadBatch(traffic, room, pace);
+  if (traffic.kind === 'batch') return spreadBatch(traffic, room);
   if (traffic.kind === 'bursts') return spreadBursts(traffic, source, room, pace);
   if (!source.segments.length) return undefined;
-  if (traffic.kind === 'split') return stepSplit(traffic);
+  if (traffic.kind === 'split') return stepSplit(traffic, room);
   return traffic.kind === 'trace' || (traffic.kind === 'ramp' && traffic.growth < 0)
     ? stretchTrace(traffic, source, room, duration)
     : climbToPeak(traffic, source.segments, room, pace);

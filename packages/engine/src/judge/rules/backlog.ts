@@ -86,7 +86,8 @@ function whyBehind(run: Run, outlook: Outlook): string {
   const { queue, paused, ceiling, cause, arrivals, demand } = outlook;
   const pace = recentPace(run, outlook);
   if (paused) return `${queue.count > 1 ? 'queues of the group are' : 'the queue is'} left paused`;
-  if (demand < FULL * ceiling.rate)
+  const throttled = cause === 'congestion' && ceiling.kind !== 'target';
+  if (throttled || demand < FULL * ceiling.rate)
     return `${formatRate(arrivals)} arrive, and ${cause === 'demand' ? '' : `under ${LIMIT_NAMES[cause]} `}${pace > 0 ? `only ${formatRate(pace)}` : 'none'} end`;
   const limit =
     ceiling.kind === 'target'

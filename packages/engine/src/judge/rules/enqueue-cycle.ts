@@ -92,6 +92,18 @@ export function cyclesOf(setup: Setup, at: number): Cycle[] {
   });
 }
 
+const about = (
+  setup: Setup,
+  lead: QueueSetup,
+  at: number,
+): Pick<Finding, 'rule' | 'severity' | 'subject' | 'from' | 'to'> => ({
+  rule: 'enqueue-cycle',
+  severity: 'warning',
+  subject: lead.id,
+  ...wholeRun(setup),
+  from: at,
+});
+
 /** Tasks per second that keep joining a cycle from outside. */
 const inflowOf = (setup: Setup, { queues }: Cycle): number =>
   sumOf(queues, ({ sources }) => sumOf(sources, (source) => ongoingRate(setup, source)));
@@ -101,11 +113,7 @@ function endlessChains(setup: Setup, cycle: Cycle, at: number): Finding {
   const lead = entry(cycle.queues, 0);
   const inflow = inflowOf(setup, cycle);
   return {
-    rule: 'enqueue-cycle',
-    severity: 'warning',
-    subject: lead.id,
-    ...wholeRun(setup),
-    from: at,
+    ...about(setup, lead, at),
     message: `Each task of ${lead.name} leads to another, without end, so the load rises for as long as traffic starts new chains. Set perTask to the share of tasks that continue their chain.`,
     arithmetic: `${formatRate(inflow)} × 1 h = ${whole(inflow * 3600)} more chains every hour.`,
     confirm: confirmCreations('the rate keeps rising while the work from outside stays level.'),
@@ -129,11 +137,7 @@ function finding(setup: Setup, cycle: Cycle, at: number): Finding {
       : '';
   const makers = new Set(queues.flatMap((queue) => [...reachOf(setup, queue, at).keys()]));
   return {
-    rule: 'enqueue-cycle',
-    severity: 'warning',
-    subject: lead.id,
-    ...wholeRun(setup),
-    from: at,
+    ...about(setup, lead, at),
     message: sentences(
       `Tasks of ${lead.name}${through} create more of their own kind, and each generation ${byDesign ? 'is' : 'can be'} ${formatShare(gain - 1)} larger than the last.`,
       byDesign

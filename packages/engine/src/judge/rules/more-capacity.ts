@@ -4,7 +4,7 @@ import { typeableAbove } from '../../formulas/rounding.ts';
 import { sizeQueues } from '../../formulas/sizing.ts';
 import { LIMITS, SERVICE_LIMITS } from '../../limits.ts';
 import { reachOf } from '../../model/reach.ts';
-import { settingsAt } from '../../model/setup.ts';
+import { settingsAt, targetOf } from '../../model/setup.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import { Signal, signalOf, TIMED_OUT } from '../../policy/status.ts';
 import type { Finding } from '../../result/schema.ts';
@@ -12,11 +12,12 @@ import { trafficOf } from '../arrivals.ts';
 import { targetLimit } from '../ceilings.ts';
 import { limitEdits } from '../limit-edits.ts';
 import type { Outlook } from '../outlook.ts';
-import { meanIn, type QueueRun, type Run, worstSpan } from '../run.ts';
+import { meanIn, type QueueRun, type Run, secondsUnder, worstSpan } from '../run.ts';
 import { confirmCreations, during, type Fix, sentences } from '../wording.ts';
 
 /** The share of each limit that a fix lets the load use. */
 const UTILIZATION = 0.8;
+const MOSTLY_FAILING = 0.5;
 
 type Load = Pick<Outlook, 'queue' | 'odds' | 'demand' | 'targetLoads'>;
 
@@ -32,7 +33,10 @@ export function targetStruggles(run: Run, queue: QueueRun): boolean {
   );
   const reached = [...reachOf(run, queue, run.duration).keys()].map((index) => entry(run.targets, index));
   return (
-    queue.cutAt.length > 0 || strain > totals.attempts / 100 || reached.some(({ measured }) => measured.rejected > 0)
+    queue.cutAt.length > 0 ||
+    secondsUnder(queue.measured, 'congestion') > 0 ||
+    strain > totals.attempts / 100 ||
+    reached.some(({ measured }) => measured.rejected > 0)
   );
 }
 
@@ -56,6 +60,8 @@ function targetWithoutRoom(run: Run, { queue, demand, targetLoads }: Load): stri
 }
 
 export function adviseCapacity(run: Run, load: Load): string {
+  if (load.odds.failure > MOSTLY_FAILING)
+    return `${formatShare(load.odds.failure)} of attempts on ${targetOf(run, load.queue, run.duration).name} fail, so mend the handler first: higher limits would only send more retries.`;
   if (targetStruggles(run, load.queue))
     return 'The target is already refusing or failing requests, so higher limits would make it worse: scale it, speed it up or send less.';
   const full = targetWithoutRoom(run, load);
@@ -81,7 +87,13 @@ function canResize({ plan }: Run, { id, model, written }: QueueRun, count: numbe
 /** Raises limits, and past the service's own the number of queues. Never against a target that is short of room. */
 export function raiseCapacity(run: Run, load: Load & { paused?: boolean }): Fix | undefined {
   const { queue, demand, odds } = load;
-  if (load.paused || odds.failure > 0.5 || odds.poison || targetStruggles(run, queue) || targetWithoutRoom(run, load))
+  if (
+    load.paused ||
+    odds.failure > MOSTLY_FAILING ||
+    odds.poison ||
+    targetStruggles(run, queue) ||
+    targetWithoutRoom(run, load)
+  )
     return undefined;
   const count = Math.max(
     queue.count,

@@ -42,8 +42,9 @@ function canPace(run: Run, queues: QueueRun[], culprit: Source): boolean {
 }
 
 /** A split that its platform's precision keeps from following the rule. */
-const splitTooCoarse = ({ traffic }: PacedSource): boolean =>
+const splitTooCoarse = ({ traffic }: PacedSource, alone: boolean): boolean =>
   traffic.kind === 'split' &&
+  (alone || traffic.oldQueue !== undefined) &&
   judgeSplit(
     { rate: traffic.rate, share: traffic.share ?? 1 },
     traffic.steps.map(([at, versionPercent]) => ({ minute: seconds(at) / 60, versionPercent })),
@@ -56,7 +57,8 @@ export function paceCreations(run: Run, culprit: Source): Fix | undefined {
   if (!canPace(run, queues, culprit)) return undefined;
   const paced = paceTraffic(run.model, neighbours);
   const own = paced.find(({ index }) => index === culprit.traffic) ?? paced[0];
-  if (!own || paced.some(splitTooCoarse)) return undefined;
+  const alone = sumOf(queues, ({ sources }) => sources.length) === 1;
+  if (!own || paced.some((each) => splitTooCoarse(each, alone))) return undefined;
   const [only] = queues;
   const steps =
     only && queues.length === 1 && only.creations.breaches.length ? stepAfterPacing(run, only, own.traffic) : [];

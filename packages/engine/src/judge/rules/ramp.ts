@@ -6,7 +6,7 @@ import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import type { Breach } from '../../record/ramp-monitor.ts';
 import type { FamilyRecording } from '../../record/recording.ts';
 import type { Finding } from '../../result/schema.ts';
-import { causeAt, type QueueRun, type Run, type TargetRun } from '../run.ts';
+import { causeAt, type QueueRun, type Run, type Span, type TargetRun } from '../run.ts';
 import { confirmCreations, during, sentences, tasks } from '../wording.ts';
 import { culpritOf, paceCreations } from './pace-creations.ts';
 import { stepDispatches } from './step-dispatches.ts';
@@ -17,20 +17,21 @@ interface Breaches {
   to: number;
   first: Breach;
   worst: Breach;
-  count: number;
+  spans: Span[];
 }
 
 function gather(breaches: Breach[]): Breaches | undefined {
   const [first, last] = [breaches[0], breaches.at(-1)];
   const worst = highest(breaches, ({ rate, ceiling }) => rate / ceiling);
-  return first && last && worst && { from: first.from, to: last.to, first, worst, count: breaches.length };
+  const spans = breaches.map(({ from, to }) => ({ from, to }));
+  return first && last && worst && { from: first.from, to: last.to, first, worst, spans };
 }
 
 const headline = (who: string, { worst }: Breaches): string =>
   `${who} reach ${formatRate(worst.rate)} at ${formatMoment(worst.worstAt)}, where 500/50/5 allows ${formatRate(worst.ceiling)}.`;
 
-function common(breaches: Breaches): Pick<Finding, 'severity' | 'from' | 'to' | 'arithmetic'> {
-  const { from, to, worst, count } = breaches;
+function common(breaches: Breaches): Pick<Finding, 'severity' | 'from' | 'to' | 'spans' | 'arithmetic'> {
+  const { from, to, worst, spans } = breaches;
   const factor = 1 + RAMP_RULE.growth;
   const basis =
     worst.ceiling > RAMP_RULE.startRate * 1.001
@@ -40,7 +41,8 @@ function common(breaches: Breaches): Pick<Finding, 'severity' | 'from' | 'to' | 
     severity: 'error',
     from,
     to,
-    arithmetic: `Allowed: ${basis}. The one-minute mean is ${formatShare(worst.rate / worst.ceiling - 1)} over that at worst, and is over it ${count > 1 ? `${count} times ` : ''}${during(breaches)}.`,
+    spans,
+    arithmetic: `Allowed: ${basis}. The one-minute mean is ${formatShare(worst.rate / worst.ceiling - 1)} over that at worst, and is over it ${spans.length > 1 ? `${spans.length} times ` : ''}${during(breaches)}.`,
   };
 }
 
@@ -93,11 +95,11 @@ function queueBreaches(
   const creations = gather(records.creations.breaches);
   const dispatches = gather(records.dispatches.breaches);
   const lead = entry(queues, 0);
+  const about = { rule: 'ramp-queue', subject: lead.id, queues: queues.map(({ id }) => id) };
   if (creations) {
     const culprit = culpritOf(queues, creations.first);
     findings.push({
-      rule: 'ramp-queue',
-      subject: lead.id,
+      ...about,
       ...common(creations),
       message: `${headline(`Creations in ${name}`, creations)} Google warns of slower and failing CreateTask calls, but gives no figures.`,
       confirm: confirmCreations(GROWTH_READING),
@@ -108,8 +110,7 @@ function queueBreaches(
   if (dispatches) {
     const follows = followCreations(run, queues, dispatches);
     findings.push({
-      rule: 'ramp-queue',
-      subject: lead.id,
+      ...about,
       ...common(dispatches),
       message: sentences(
         headline(`Dispatches from ${name}`, dispatches),
@@ -176,7 +177,7 @@ export function rampOfTarget(run: Run, target: TargetRun): Finding[] {
 export function creationSpike(run: Run, queue: QueueRun): Finding[] {
   const spikes = gather(queue.creations.spikes);
   if (!spikes || queue.creations.breaches.length || queue.written.interleaves) return [];
-  const { worst, from, to, count } = spikes;
+  const { worst, from, to, spans } = spikes;
   const culprit = culpritOf([queue], worst);
   return [
     {
@@ -186,7 +187,7 @@ export function creationSpike(run: Run, queue: QueueRun): Finding[] {
       from,
       to,
       message: sentences(
-        `${tasks(worst.rate)} are created in ${queue.name} within one second at ${formatMoment(worst.worstAt)}${count > 1 ? `, one of ${count} such spikes` : ''}, where 500/50/5 allows ${formatRate(worst.ceiling)}.`,
+        `${tasks(worst.rate)} are created in ${queue.name} within one second at ${formatMoment(worst.worstAt)}${spans.length > 1 ? `, one of ${spans.length} such spikes` : ''}, where 500/50/5 allows ${formatRate(worst.ceiling)}.`,
         'CreateTask may slow down or fail; timeouts in your own client are outside this model.',
       ),
       arithmetic: `At ${formatRate(worst.ceiling)}, creating ${tasks(worst.rate)} takes ${formatNumber(worst.rate / worst.ceiling)} s.`,

@@ -20,8 +20,9 @@ export const riseMoreGently: Move = (strategy, trial) => {
   const late = queueIndexes(trial).filter((queue) =>
     resultsOf(trial, queue).some(({ firstDelay }) => (firstDelay?.p99 ?? 0) > limit),
   );
+  // Creating a batch more slowly would only move its wait into the producer.
   const fed = late.filter((queue) =>
-    trial.model.sources.some((source) => source.queue === queue && (source.segments.length > 0 || source.fixedCount)),
+    trial.model.sources.some((source) => source.queue === queue && source.segments.length > 0 && !source.fixedCount),
   );
   if (!fed.length || strategy.gentleness === PACES.length - 1) return false;
   strategy.gentleness++;
