@@ -122,13 +122,16 @@ export class Junction {
     return low;
   }
 
-  /** Chance cannot fill a target whose lanes together have no more slots than it has. */
+  /** Chance cannot fill a target whose lanes together have no more slots than it has, or no more tokens than its quota. */
   private fitsAlways(others: number): boolean {
     const { target } = this;
-    if (target.settings.capacity.kind !== 'concurrency' || others > 0) return false;
-    let slots = 0;
-    for (const lane of this.lanes) if (lane.offer(1, false) > 0) slots += lane.slots;
-    return slots <= target.slots.size;
+    const { capacity } = target.settings;
+    if ((capacity.kind !== 'concurrency' && capacity.kind !== 'quota') || others > 0) return false;
+    let most = 0;
+    for (const lane of this.lanes) {
+      if (lane.offer(1, false) > 0) most += capacity.kind === 'quota' ? lane.mostIn(capacity.per) : lane.slots;
+    }
+    return most <= target.slots.size;
   }
 
   /** The variance over the mean of the number of requests that arrive in `seconds`. Calls count as Poisson. */

@@ -1,3 +1,4 @@
+import { worstWindow } from '../formulas/quota.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
 import type { QueueChange, QueueModel, QueueSettings } from '../model/model.ts';
 import { HALF_A_TASK } from '../policy/governor.ts';
@@ -79,6 +80,11 @@ export class Lane {
     this.holding = new Holding(queue.settings.retryConfig);
     this.attempts = new Attempts(meter, step, duration);
     this.dispatch = new Dispatch(this.holding, this.attempts, step);
+  }
+
+  /** The most attempts that its limits allow in any span of this many seconds. */
+  mostIn(seconds: number): number {
+    return worstWindow(this.gate.limits, seconds) * this.queues;
   }
 
   get slots(): number {
