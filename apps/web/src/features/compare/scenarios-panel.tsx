@@ -139,7 +139,7 @@ export function ScenariosPanel({ plan, result }: { plan: Plan; result: Result })
       >
         <div className="stack">
           {runs.length > 0 && <ScenarioTable rows={rows} />}
-          <div className="row no-print">
+          <div className="row no-print scenario-presets">
             {presetsFor(plan).map((preset) => (
               <Button
                 key={preset.name}
