@@ -15,7 +15,7 @@ const BATCH_GROWTHS = [2, 1.5, 1.25, 1, 0.9, 0.8, 0.7, 0.6, RAMP_RULE.growth, 0.
 
 type Bursts = Extract<PlanTraffic, { kind: 'bursts' }>;
 
-export type Reshaped = { traffic: PlanTraffic; summary: string; peakAt?: number } | undefined;
+type Reshaped = { traffic: PlanTraffic; summary: string; peakAt?: number } | undefined;
 
 function asTrace(
   { queue, arrivals, retryConfig, scheduleDelay }: PlanTraffic,
