@@ -65,6 +65,7 @@ test('a pinned plan stays beside later edits, and adopting a scenario keeps the 
   await expect(page.getByRole('tabpanel')).toContainText(/With [56]0% more traffic/);
   await page.getByRole('tab', { name: 'Diagnose' }).click();
   await expect(verdict(page)).toHaveCount(0);
+  await expect(page.getByRole('complementary')).toBeHidden();
 });
 
 test('a point of the sweep can be adopted and undone', async ({ page }) => {

@@ -51,7 +51,7 @@ function EditorButton(): ReactElement {
 }
 
 export function App(): ReactElement {
-  // A diagnosis is of a real queue, and the open plan's verdict above it would be read as its answer.
+  // A diagnosis is of a real queue, so the open plan's form and verdict would be read as its input and answer.
   const aboutPlan = useView((state) => state.tab !== 'diagnose');
   const margin = (
     <ErrorBoundary frame={() => <p className="muted">The margins could not be shown.</p>}>
@@ -63,7 +63,7 @@ export function App(): ReactElement {
   return (
     <div className="app">
       <Header />
-      <aside className="editor-place no-print" aria-label="Plan editor">
+      <aside className="editor-place no-print" aria-label="Plan editor" hidden={!aboutPlan}>
         <button type="button" className="skip button" onClick={() => document.querySelector('main')?.focus()}>
           Skip to the results
         </button>

@@ -66,7 +66,8 @@ export const useView = create<ViewStore>((set) => ({
   setLogScale: (logScale) => set({ logScale }),
   selectQueue: (queueId) => set({ queueId }),
   selectFinding: (finding) => set({ finding }),
-  revealField: (reveal) => set({ reveal, editorOpen: true }),
+  // Diagnose hides the editor.
+  revealField: (reveal) => set(({ tab }) => ({ reveal, editorOpen: true, tab: tab === 'diagnose' ? 'timeline' : tab })),
   setEditorOpen: (editorOpen) => set({ editorOpen }),
   setMethod: (method) => set({ method }),
   openDialog: (dialog, droppedFiles = []) => set({ dialog, droppedFiles }),

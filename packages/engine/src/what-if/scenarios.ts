@@ -1,10 +1,26 @@
 import { seconds } from '../base/duration.ts';
 import { formatDuration, formatMoment, formatNumber } from '../base/format.ts';
-import { diffPlans, valueAt } from '../plan/edit.ts';
+import { diffPlans, isRecord, valueAt } from '../plan/edit.ts';
 import type { Plan, PlanEvent, PlanScenario } from '../plan/schema.ts';
 
-const shown = (value: unknown): string =>
-  typeof value === 'object' ? JSON.stringify(value).replaceAll('"', '').slice(0, 80) : String(value);
+/** A value in a few words: a list by the kinds of its entries, and a block by its kind and plain fields. */
+function shown(value: unknown): string {
+  if (Array.isArray(value)) {
+    const kinds: string[] = value.map((entry) => entry?.kind ?? 'entry');
+    const counted = [...new Set(kinds)].map((kind) => {
+      const count = kinds.filter((other) => other === kind).length;
+      return count > 1 ? `${count} × ${kind}` : kind;
+    });
+    return counted.join(', ') || 'none';
+  }
+  if (!isRecord(value)) return String(value);
+  return Object.entries(value)
+    .filter(([key]) => key !== 'queue')
+    .map(([key, field]) =>
+      key === 'kind' ? field : Array.isArray(field) ? `${field.length} ${key}` : `${key} ${shown(field)}`,
+    )
+    .join(', ');
+}
 
 function describeEvent(event: PlanEvent): string {
   const span =

@@ -1,5 +1,5 @@
 import type { Result } from '@rampwise/engine';
-import { BookOpen, Wrench } from 'lucide-react';
+import { BookOpen, ListChecks, Wrench } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
 import { useSimulation } from '../../api/use-simulation.ts';
 import { announce } from '../../state/notices.ts';
@@ -33,11 +33,37 @@ function QuickFix({ deciding, tone }: Standing): ReactElement | null {
   );
 }
 
+/** The solver mends failures only; a warning has its fix on its finding. */
+function NextStep({ tone }: Pick<Standing, 'tone'>): ReactElement {
+  const invalid = usePlan((state) => state.problems.length > 0);
+  const { openDialog, setTab } = useView.getState();
+  if (tone === 'fail') {
+    return (
+      <Button
+        className="no-print"
+        variant="primary"
+        icon={Wrench}
+        disabled={invalid}
+        onClick={() => openDialog('solve')}
+      >
+        Fix plan
+      </Button>
+    );
+  }
+  return tone === 'warn' ? (
+    <Button className="no-print" icon={ListChecks} onClick={() => setTab('findings')}>
+      See the warnings
+    </Button>
+  ) : (
+    <Button className="no-print" icon={BookOpen} onClick={() => setTab('runbook')}>
+      Get the runbook
+    </Button>
+  );
+}
+
 function Headline({ result, margin }: { result: Result; margin: ReactNode }): ReactElement {
   const standing = standingOf(result);
   const { tone, word, deciding } = standing;
-  const invalid = usePlan((state) => state.problems.length > 0);
-  const { openDialog, setTab } = useView.getState();
   return (
     <div className="verdict-head" data-tone={tone}>
       <h2 className="verdict-word" aria-live="polite">
@@ -52,21 +78,7 @@ function Headline({ result, margin }: { result: Result; margin: ReactNode }): Re
         <QuickFix {...standing} />
         {margin}
       </div>
-      {tone === 'pass' ? (
-        <Button className="no-print" icon={BookOpen} onClick={() => setTab('runbook')}>
-          Get the runbook
-        </Button>
-      ) : (
-        <Button
-          className="no-print"
-          variant="primary"
-          icon={Wrench}
-          disabled={invalid}
-          onClick={() => openDialog('solve')}
-        >
-          Fix plan
-        </Button>
-      )}
+      <NextStep tone={tone} />
     </div>
   );
 }

@@ -1,0 +1,12 @@
+import { expect, test } from 'vitest';
+import { describeScenario } from './scenarios.ts';
+
+test('a replaced list or block is told in words', () => {
+  const [pause, update, resume] = ['pause', 'updateQueue', 'resume'].map((kind) => ({ kind, at: 0, queue: 'q' }));
+  const plan = { traffic: [{ kind: 'batch', queue: 'q', tasks: 5 }], events: [pause, update, update, resume] };
+  const set = { 'traffic[0]': { kind: 'steady', queue: 'q', rate: 60 }, events: [pause, resume] };
+  expect(describeScenario(plan, { name: 'At once', set })).toEqual([
+    'traffic[0] = steady, rate 60 (was batch, tasks 5)',
+    'events = pause, resume (was pause, 2 × updateQueue, resume)',
+  ]);
+});
