@@ -6,7 +6,7 @@ import { Exit } from '../exit.ts';
 import { loadPlan } from '../input.ts';
 import { note, print, printJson, wrap } from '../print/output.ts';
 import { withProgress } from '../print/progress.ts';
-import { VERDICT_WORDS } from '../print/result.ts';
+import { verdictText } from '../print/result.ts';
 import { table } from '../print/table.ts';
 import { methodOption } from './simulate.ts';
 
@@ -33,7 +33,7 @@ async function compare(source: string, { json, method, profile }: SimulateOption
   if (json) return printJson({ scenarios });
   const rows = scenarios.map(({ name, result }) => [
     name,
-    VERDICT_WORDS[result.verdict],
+    verdictText(result.verdict),
     ...OUTCOMES.map(({ of, format }) => {
       const value = of(result);
       return value === null ? '-' : format(value);

@@ -5,7 +5,7 @@ import { examples, PLAN_HELP } from '../arguments.ts';
 import { loadPlan } from '../input.ts';
 import { print, printJson } from '../print/output.ts';
 import { withProgress } from '../print/progress.ts';
-import { VERDICT_WORDS } from '../print/result.ts';
+import { verdictText } from '../print/result.ts';
 import { table } from '../print/table.ts';
 
 function axisArgument(text: string, earlier: Axes = []): Axes {
@@ -25,7 +25,7 @@ async function sweepPlan(source: string, { vary, json }: { vary: Axes; json?: bo
   const [across, down] = vary;
   if (json || !across) return printJson(swept);
   const words = swept.rows.map((row) =>
-    row.map(({ verdict }) => (verdict === 'invalid' ? 'invalid' : VERDICT_WORDS[verdict])),
+    row.map(({ verdict }) => (verdict === 'invalid' ? 'invalid' : verdictText(verdict))),
   );
   if (!down) {
     const rows = across.values.map((value, i) => [

@@ -7,12 +7,13 @@ import {
   type ProfileResult,
   type QueueResult,
   type Result,
+  VERDICT_WORDS,
   type Verdict,
 } from '@rampwise/engine';
 import { wrap } from './output.ts';
 import { table } from './table.ts';
 
-export const VERDICT_WORDS: Record<Verdict, string> = { pass: 'PASSES', warn: 'AT RISK', fail: 'FAILS' };
+export const verdictText = (verdict: Verdict): string => VERDICT_WORDS[verdict].toUpperCase();
 
 const MOST_SPANS = 8;
 
@@ -57,7 +58,7 @@ function profileTable(profiles: ProfileResult[]): string {
     ['Profile', 'Verdict', '>Caught up', '>Finished', '>Dropped'],
     profiles.map(({ profile, verdict, drainedAt, finishedAt, totals }) => [
       profile,
-      VERDICT_WORDS[verdict],
+      verdictText(verdict),
       moment(drainedAt),
       moment(finishedAt),
       formatNumber(totals.dropped),
@@ -69,7 +70,7 @@ function profileTable(profiles: ProfileResult[]): string {
 export function resultText(result: Result): string {
   const { verdict, summary, queues, targets, findings, profiles, cost, assumptions } = result;
   return [
-    wrap(summary, `${VERDICT_WORDS[verdict]}  `),
+    wrap(summary, `${verdictText(verdict)}  `),
     profiles && profileTable(Object.values(profiles)),
     queueTable(queues),
     table(

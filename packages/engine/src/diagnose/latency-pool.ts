@@ -1,5 +1,5 @@
+import { sum } from '../base/lists.ts';
 import type { Reading } from './reading.ts';
-import { sum } from './telemetry.ts';
 import type { Logged, Minute } from './telemetry-schema.ts';
 import { THRESHOLDS } from './thresholds.ts';
 

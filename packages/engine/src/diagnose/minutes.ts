@@ -1,7 +1,8 @@
+import { sum } from '../base/lists.ts';
 import { DEPTH_METRIC_CAP } from '../formulas/index.ts';
 import { latencyAround } from './latency-pool.ts';
 import { failuresOf, type Reading, type Subject } from './reading.ts';
-import { LAG_MINUTES, MINUTE, sum } from './telemetry.ts';
+import { LAG_MINUTES, MINUTE } from './telemetry.ts';
 import type { Logged, Minute, Telemetry } from './telemetry-schema.ts';
 
 /** How `api/request_count`, `queue/task_attempt_count` and the log can stand in for one another. */

@@ -1,6 +1,7 @@
+import { sum } from '../base/lists.ts';
 import { coldRampSchedule } from '../formulas/index.ts';
 import { type GovernorConstants, PROFILES } from '../policy/profiles.ts';
-import { MINUTE, sum } from './telemetry.ts';
+import { MINUTE } from './telemetry.ts';
 
 type RampFit = Pick<GovernorConstants, 'startRate' | 'maxStep'>;
 

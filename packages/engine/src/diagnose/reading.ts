@@ -1,8 +1,9 @@
+import { sum } from '../base/lists.ts';
 import { optionalSeconds, rateLimitsOf } from '../plan/settings.ts';
 import type { RateLimits } from '../policy/settings.ts';
 import { type Platform, Signal, signalOf, statusName, statusOfName } from '../policy/status.ts';
 import type { DiagnoseRequest, Observed } from './schema.ts';
-import { ANY_STATUS, sum } from './telemetry.ts';
+import { ANY_STATUS } from './telemetry.ts';
 
 /** The queue under diagnosis. */
 export interface Subject {

@@ -1,4 +1,5 @@
 import { formatNumber, formatRate, formatShare } from '../base/format.ts';
+import { sum } from '../base/lists.ts';
 import { DEPTH_METRIC_CAP } from '../formulas/index.ts';
 import { parsePlan } from '../plan/parse.ts';
 import type { Plan } from '../plan/schema.ts';
@@ -11,7 +12,7 @@ import { planFromHistory, type Window } from './observed-plan.ts';
 import { fitRamp } from './ramp-fit.ts';
 import type { Subject } from './reading.ts';
 import type { DiagnoseRequest, Replay } from './schema.ts';
-import { MINUTE, sum } from './telemetry.ts';
+import { MINUTE } from './telemetry.ts';
 
 type Series = Replay['observed'];
 

@@ -1,3 +1,5 @@
+import { sum } from '../base/lists.ts';
+
 export const MINUTE = 60;
 /** Monitoring shows a point up to this late, so the newest may be missing from an export. */
 export const LAG_MINUTES = 4;
@@ -5,8 +7,6 @@ export const LAG_MINUTES = 4;
 export const ANY_STATUS = 'ANY';
 /** The end of the year 9999, in seconds. */
 export const LAST_MOMENT = 253_402_300_799;
-
-export const sum = (values: Iterable<number>): number => [...values].reduce((total, value) => total + value, 0);
 
 /** Undefined where no value is known. */
 export function mean(values: (number | undefined)[]): number | undefined {

@@ -1,5 +1,5 @@
 import type { Comparison, MeasuredTarget, RehearsalState } from '@rampwise/api/live-protocol';
-import { formatCount, formatDuration, formatNumber, formatShare, valueAt } from '@rampwise/engine';
+import { formatCount, formatDuration, formatNumber, formatShare, VERDICT_WORDS, valueAt } from '@rampwise/engine';
 import type { ReactElement } from 'react';
 import { announce } from '../../state/notices.ts';
 import { usePlan } from '../../state/plan-store.ts';
@@ -8,8 +8,6 @@ import { Button } from '../../ui/button.tsx';
 import { Table } from '../../ui/table.tsx';
 
 type Figure = Comparison['figures'][number];
-
-const VERDICT_WORDS = { pass: 'Passed.', warn: 'At risk.', fail: 'Failed.' };
 
 const shown = (value: number | null, { unit }: Figure): string =>
   value === null ? 'not finished' : unit === 'seconds' ? formatDuration(value) : formatNumber(value);
@@ -57,7 +55,7 @@ export function Outcome({ rehearsal }: { rehearsal: RehearsalState }): ReactElem
   return (
     <>
       {result && (
-        <Banner tone={result.verdict} title={VERDICT_WORDS[result.verdict]}>
+        <Banner tone={result.verdict} title={`${VERDICT_WORDS[result.verdict]}.`}>
           {result.summary}
         </Banner>
       )}

@@ -1,4 +1,5 @@
 import { seconds } from '../../base/duration.ts';
+import { sum } from '../../base/lists.ts';
 import { Random } from '../../base/random.ts';
 import { DEPTH_METRIC_CAP, METRICS } from '../../formulas/index.ts';
 import type { Plan } from '../../plan/schema.ts';
@@ -8,7 +9,6 @@ import type { Cause, LimitSpan } from '../../result/schema.ts';
 import { simulate } from '../../simulate/simulate.ts';
 import type { QueueConfig } from '../pick-queue.ts';
 import type { TelemetryFile } from '../read/read-telemetry.ts';
-import { sum } from '../telemetry.ts';
 import {
   creationEntry,
   fileOf,
