@@ -1,0 +1,33 @@
+version: 1
+name: Expand a group by traffic split
+description: The first attempt at this job goes wrong as follows. Promoting the new version at once sends 50,000/s to
+  queues that have never run, where 500/50/5 allows 500/s.
+duration: 1h20m
+queues:
+  - id: old
+    count: 200
+    names: { prefix: queue }
+    start: warm
+    target: worker
+  - id: new
+    count: 200
+    names: { prefix: queue, first: 200 }
+    target: worker
+targets:
+  - { id: worker }
+traffic:
+  - kind: split
+    queue: new
+    oldQueue: old
+    rate: 100000
+    share: 0.5
+    steps:
+      - [ 0s, 100 ]
+    platform: appEngineCookie
+scenarios:
+  - name: Interleave 100 queues at once
+    set:
+      queues[new]: { id: new, count: 100, interleaves: old, target: worker }
+      traffic[0].share: 0.3333333333333
+      traffic[0].steps:
+        - [ 0s, 100 ]

@@ -1,0 +1,24 @@
+version: 1
+name: Add queues in an emergency
+description: The first attempt at this job goes wrong as follows. Numbered on from the old queues, queue0200 to
+  queue0299 form a new group, and sending it 31,667/s at once breaks 500/50/5.
+duration: 35m
+queues:
+  - id: old
+    count: 200
+    names: { prefix: queue }
+    start: warm
+    target: worker
+  - id: new
+    count: 100
+    names: { prefix: queue, first: 200 }
+    target: worker
+targets:
+  - { id: worker }
+traffic:
+  - kind: trace
+    queue: old
+    points:
+      - [ 0s, 95000 ]
+      - [ 5m, 63333.3 ]
+  - { kind: steady, queue: new, rate: 31666.7, from: 5m }

@@ -1,0 +1,17 @@
+version: 1
+name: Schedule many tasks for one instant
+description: The first attempt at this job goes wrong as follows. With default limits, 1,000,000 tasks fall due together
+  and dispatches climb towards 2,000/s, more than the target's 400 slots can take.
+duration: 1h20m
+queues:
+  - { id: reminders, count: 4, target: sender }
+targets:
+  - id: sender
+    latency: { kind: percentiles, p50: 0.3s, p95: 1s }
+    capacity: { kind: concurrency, limit: 400 }
+traffic:
+  - { kind: batch, queue: reminders, tasks: 1000000, rate: 500, dueAt: 35m }
+scenarios:
+  - { name: Twice the latency, latencyFactor: 2 }
+  - name: 5% errors
+    set: { "targets[sender].errorRate": 0.05 }

@@ -1,0 +1,20 @@
+version: 1
+name: Stay under a vendor's quota
+description: "The first attempt at this job goes wrong as follows. 5/s fits the quota on average, but a full bucket
+  comes on top: 620 calls in 60 s, where 600 are allowed."
+duration: 15h10m
+queues:
+  - id: vendor-calls
+    start: warm
+    target: handler
+    rateLimits: { maxDispatchesPerSecond: 5 }
+targets:
+  - id: handler
+    calls:
+      - { target: vendor, perRequest: 2, failStatus: 429 }
+  - id: vendor
+    latency: { kind: constant, value: 100ms }
+    capacity: { kind: quota, requests: 600, per: 1m }
+traffic:
+  - { kind: batch, queue: vendor-calls, tasks: 250000, rate: 500 }
+objectives: { maxRejectedShare: 0 }
