@@ -89,7 +89,7 @@ async function measure(): Promise<Row[]> {
   };
   try {
     const one = rateOf(await seenAfter(dispatch(origin, 1, 5000, {})));
-    const ten = rateOf(await seenAfter(dispatch(origin, 10, 50_000, {})));
+    const ten = rateOf(await seenAfter(dispatch(origin, 10, 100_000, {})));
     const [ours, bare]: [number[], number[]] = [[], []];
     for (let round = 0; round < UNTHROTTLED.rounds; round++) {
       bare.push(rateOf(await seenAfter(barePool(origin, UNTHROTTLED.tasks))));

@@ -146,3 +146,20 @@ test('past the bound on open requests, more wait their turn and are marked as de
   expect(await next).toEqual({ status: 200, ourFault: true });
   expect(target.seen.map(({ url }) => url)).toEqual(['/hang', '/next']);
 });
+
+test('a burst at a quick target shares connections, instead of opening one for each request', async () => {
+  const target = await recordingTarget();
+  let connections = 0;
+  target.server.on('connection', () => connections++);
+  const { send } = transportWith();
+  const answers = await Promise.all(Array.from({ length: 3000 }, () => send(target.url)));
+  expect(answers.filter(({ status }) => status === 200)).toHaveLength(3000);
+  expect(connections).toBeLessThan(1000);
+});
+
+test('a burst at a target that holds its requests gets a connection for each', async () => {
+  const target = await recordingTarget(() => until(() => target.seen.length === 200).then(() => 200));
+  const { send } = transportWith();
+  const answers = await Promise.all(Array.from({ length: 200 }, () => send(target.url)));
+  expect(answers.filter(({ status }) => status === 200)).toHaveLength(200);
+});

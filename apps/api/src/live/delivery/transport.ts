@@ -10,11 +10,21 @@ export interface Transport {
   send(request: Outgoing, answer: (answer: Answer) => void): () => void;
 }
 
+/**
+ * How many more requests may be open after a turn of the event loop than before it. A new connection costs as much as
+ * several requests, so a burst that opened one for each task would stall the loop, and the stall make the next burst.
+ */
+const GROWTH_PER_TURN = 8;
+/** A request that waited longer than this for its turn was held up by us. */
+const FORGIVEN_WAIT_MS = 500;
+
 /** Sends over pools of kept-alive connections, one request on each at a time, to permitted destinations only. */
 export class HttpTransport implements Transport {
   private readonly agent: Agent;
   private readonly open = new Set<Exchange>();
   private readonly waiting = new Set<Exchange>();
+  /** How many requests may be open in this turn; unset until the turn's first. */
+  private room: number | undefined;
   private onIdle = (): void => {};
 
   constructor(
@@ -27,13 +37,13 @@ export class HttpTransport implements Transport {
   }
 
   send(request: Outgoing, answer: (answer: Answer) => void): () => void {
-    const waits = this.open.size + this.waiting.size >= this.mostOpen;
+    const pastBound = this.open.size + this.waiting.size >= this.mostOpen;
     const exchange = new Exchange(this.agent, this.destinations, request, (given) => {
       this.forget(exchange);
-      answer(waits ? { ...given, ourFault: true } : given);
+      answer(pastBound || exchange.waitedMs > FORGIVEN_WAIT_MS ? { ...given, ourFault: true } : given);
     });
-    if (waits) this.waiting.add(exchange);
-    else this.start(exchange);
+    if (!this.waiting.size && this.hasRoom()) this.start(exchange);
+    else this.waiting.add(exchange);
     return () => {
       exchange.abandon();
       this.forget(exchange);
@@ -57,6 +67,17 @@ export class HttpTransport implements Transport {
     await this.agent.destroy();
   }
 
+  private hasRoom(): boolean {
+    if (this.room === undefined) {
+      this.room = Math.min(this.mostOpen, this.open.size + GROWTH_PER_TURN);
+      setImmediate(() => {
+        this.room = undefined;
+        if (this.open.size < this.mostOpen) this.startWaiting();
+      });
+    }
+    return this.open.size < this.room;
+  }
+
   private start(exchange: Exchange): void {
     this.open.add(exchange);
     exchange.start();
@@ -72,7 +93,7 @@ export class HttpTransport implements Transport {
 
   private startWaiting(): void {
     for (const exchange of this.waiting) {
-      if (this.open.size >= this.mostOpen) return;
+      if (!this.hasRoom()) return;
       this.waiting.delete(exchange);
       this.start(exchange);
     }
