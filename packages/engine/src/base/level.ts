@@ -1,13 +1,12 @@
 /** A quantity that changes in steps, such as requests in flight, with its integral over time for exact means. */
 export class Level {
   value = 0;
-  private area = 0;
-  private since = 0;
+  /** The sum of each change times its moment. */
+  private moment = 0;
 
   /** Changes may be reported in any order of time. */
   add(change: number, now: number): void {
-    this.area += this.value * (now - this.since);
-    this.since = now;
+    this.moment += change * now;
     this.value += change;
   }
 
@@ -16,6 +15,6 @@ export class Level {
   }
 
   areaUntil(now: number): number {
-    return this.area + this.value * (now - this.since);
+    return this.value * now - this.moment;
   }
 }

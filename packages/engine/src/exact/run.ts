@@ -74,7 +74,9 @@ class ExactRun {
       if (timerAt <= arrivalAt) {
         if (timerAt >= until) return false;
         const item = timers.take();
-        this.fire(item & ((1 << TIMER_BITS) - 1), item >> TIMER_BITS, timerAt);
+        const timer = item & ((1 << TIMER_BITS) - 1);
+        if (timer === Timer.requestEnds) queues.targets.end(item >> TIMER_BITS, timerAt);
+        else this.fire(timer, item >> TIMER_BITS, timerAt);
       } else {
         if (arrivalAt >= until) return false;
         const source = nextArrivals.firstItem;
@@ -91,8 +93,7 @@ class ExactRun {
 
   private fire(timer: number, index: number, now: number): void {
     const { queues } = this;
-    if (timer === Timer.requestEnds) queues.targets.end(index, now);
-    else if (timer === Timer.queueToken) queues.token(index, now);
+    if (timer === Timer.queueToken) queues.token(index, now);
     else if (timer === Timer.taskRetries) queues.retry(index, now);
     else if (timer === Timer.queueReview) queues.review(index, now);
     else if (timer === Timer.requestDeadline) queues.targets.deadline(index, now);

@@ -1,8 +1,12 @@
 export type Platform = 'http' | 'appEngine';
 
 /** How an attempt's answer bears on the governor. */
-export const Signal = { success: 0, failure: 1, error: 2, overload: 3 } as const;
-export type Signal = (typeof Signal)[keyof typeof Signal];
+export enum Signal {
+  success,
+  failure,
+  error,
+  overload,
+}
 
 export const TOO_MANY_REQUESTS = 429;
 /** The status of any timeout: the dispatch deadline, the handler's own, or a gateway's. */

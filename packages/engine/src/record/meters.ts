@@ -3,8 +3,14 @@ import { Level } from '../base/level.ts';
 import { CAUSES } from '../result/schema.ts';
 
 /** Indexes into CAUSES. */
-export const Limit = { demand: 0, paused: 1, coldRamp: 2, congestion: 3, concurrency: 4, rateLimit: 5 } as const;
-export type Limit = (typeof Limit)[keyof typeof Limit];
+export enum Limit {
+  demand,
+  paused,
+  coldRamp,
+  congestion,
+  concurrency,
+  rateLimit,
+}
 
 /** A running queue counts as limited only while its oldest due task has waited longer than this, in seconds. */
 export const NOTICEABLE_WAIT = 1;
