@@ -32,7 +32,7 @@ const LAYERS = {
     ['server.ts'],
     ['index.ts'],
   ],
-  'apps/cli/src': [['exit.ts', 'arguments.ts', 'input.ts', 'print'], ['commands'], ['main.ts']],
+  'apps/cli/src': [['exit.ts', 'arguments.ts', 'inlining.ts', 'input.ts', 'print'], ['commands'], ['main.ts']],
   'apps/web/src': [['zod-setup.ts', 'ui'], ['state'], ['api', 'charts'], ['features'], ['app'], ['main.tsx']],
 };
 

@@ -1,2 +1,2 @@
 export { type RehearsalState, startRehearsal } from './live/index.ts';
-export { type RunningServer, type ServerOptions, startServer } from './server.ts';
+export { startServer } from './server.ts';

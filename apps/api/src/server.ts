@@ -9,7 +9,7 @@ import { createApp } from './app.ts';
 import { createLive } from './live/index.ts';
 import { Pool, type PoolOptions } from './pool/pool.ts';
 
-export interface ServerOptions {
+interface ServerOptions {
   /** 0 picks a free port. */
   port: number;
   host?: string;

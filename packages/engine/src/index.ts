@@ -1,4 +1,4 @@
-export { apiDuration, type Duration, parseDuration, planDuration, seconds, tidy } from './base/duration.ts';
+export { type Duration, parseDuration, planDuration, seconds, tidy } from './base/duration.ts';
 export {
   formatCount,
   formatDuration,
@@ -11,13 +11,13 @@ export {
 export { describeProblem, InputError, type Problem } from './base/problem.ts';
 export { suggest } from './base/suggest.ts';
 export { LIMITS, SERVICE_LIMITS, SERVICE_QUOTAS } from './limits.ts';
-export { applyEdits, diffPlans, formatPath, type PlanEdit, valueAt } from './plan/edit.ts';
+export { applyEdits, diffPlans, type PlanEdit, valueAt } from './plan/edit.ts';
 export { CLEARABLE_SETTINGS } from './plan/event-schema.ts';
 export { decodePlan, encodePlan, planFromLink, planLink } from './plan/link.ts';
 export { queueNames } from './plan/names.ts';
 export { checkPlan, parsePlan } from './plan/parse.ts';
 export { HTTP_METHODS } from './plan/queue-schema.ts';
-export { type Route, routeUrl } from './plan/routing.ts';
+export { routeUrl } from './plan/routing.ts';
 export { applyScenario } from './plan/scenario.ts';
 export {
   type Plan,
@@ -47,7 +47,6 @@ export {
 } from './policy/settings.ts';
 export { statusName } from './policy/status.ts';
 export {
-  type Assumption,
   type Bottleneck,
   CAUSES,
   type Cause,

@@ -9,7 +9,7 @@ export interface AccessRules {
   exposed: boolean;
 }
 
-export interface Refusal {
+interface Refusal {
   status: 401 | 403;
   message: string;
 }

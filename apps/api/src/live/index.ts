@@ -19,7 +19,7 @@ import type { QueueStatus } from './schemas.ts';
 export type { RehearsalState } from './schemas.ts';
 export { startRehearsal };
 
-export interface LiveOptions extends AccessRules {
+interface LiveOptions extends AccessRules {
   profile: Profile;
   /** Hosts beyond loopback that tasks may be sent to. */
   allowTargets: string[];
@@ -31,7 +31,7 @@ export interface LiveOptions extends AccessRules {
   simulate: Simulate;
 }
 
-export interface Live {
+interface Live {
   /** To be mounted at the root. */
   routes: OpenAPIHono;
   /** Names the server's own address, to which nothing is ever delivered. */

@@ -2,10 +2,9 @@ export { CAUSE_NAMES } from './cause-names.ts';
 export { diagnose } from './diagnose.ts';
 export { DIAGNOSE_LIMITS } from './limits.ts';
 export { exportCommands, pickQueue, type QueueConfig, queueChoices } from './pick-queue.ts';
-export { readTelemetry, type TelemetryFile } from './read/read-telemetry.ts';
-export { CSV_VALUES, type ReadOptions } from './read/scope.ts';
+export { readTelemetry } from './read/read-telemetry.ts';
+export type { ReadOptions } from './read/scope.ts';
 export {
-  type DiagnosedCause,
   type DiagnoseRequest,
   type Diagnosis,
   diagnoseRequestSchema,

@@ -8,7 +8,7 @@ import type { DiagnosedCause, DrainEstimate, Fix } from './schema.ts';
 import { drainAt, drainOnRamp, type Goal, sizeLimits, throughputAt } from './sizing.ts';
 import { THRESHOLDS } from './thresholds.ts';
 
-export interface Remedy {
+interface Remedy {
   fix?: Fix;
   drain?: DrainEstimate;
 }

@@ -19,7 +19,7 @@ export interface Goal {
   targetLimit?: number;
 }
 
-export type Option = Fix['options'][number];
+type Option = Fix['options'][number];
 
 const finite = (seconds: number): number | null => (Number.isFinite(seconds) ? Math.round(seconds * 10) / 10 : null);
 const succeeding = ({ failures }: Reading): number => 1 - (failures?.share ?? 0);
@@ -70,7 +70,7 @@ export function drainOnRamp(when: string, reading: Reading, from: number, ceilin
 export const throughputAt = ({ slots, rate }: Pick<Option, 'slots' | 'rate'>, { latency }: Reading): number =>
   latency ? throughputOf({ maxDispatchesPerSecond: rate, maxConcurrentDispatches: slots }, latency).rate : rate;
 
-export interface Sizing {
+interface Sizing {
   options: Option[];
   /** Why the goal is out of reach, where it is. */
   shortfall?: string;

@@ -1,7 +1,7 @@
 /** Google's list price. Network traffic is billed apart. */
 export const PRICING = { usdPerMillion: 0.4, freePerMonth: 1_000_000, chunkBytes: 32 * 1024 } as const;
 
-export interface Usage {
+interface Usage {
   /** CreateTask calls. */
   created: number;
   attempts: number;

@@ -8,7 +8,7 @@ export function drainTime(backlog: number, rate: number, arrivalRate = 0): numbe
   return rate > arrivalRate ? backlog / (rate - arrivalRate) : Number.POSITIVE_INFINITY;
 }
 
-export interface Drain {
+interface Drain {
   seconds: number;
   /** The most tasks waiting, up to the last step. */
   peakDepth: number;

@@ -1,5 +1,5 @@
-export { operationsCost, PRICING, type Usage } from './cost.ts';
-export { coldRampSchedule, coldRampTime, type Drain, drainTime, steppedDrain } from './drain.ts';
+export { operationsCost, PRICING } from './cost.ts';
+export { coldRampSchedule, coldRampTime, drainTime, steppedDrain } from './drain.ts';
 export {
   DEPTH_METRIC_CAP,
   LOG_CONDITIONS,
@@ -7,11 +7,10 @@ export {
   logStatus,
   METRICS,
   QUEUE_RESOURCE,
-  type QueueSelector,
 } from './monitoring.ts';
-export { type Quota, type QuotaRate, safeQuotaRate, worstWindow } from './quota.ts';
-export { type RampStep, rampSchedule } from './ramp.ts';
-export { type AttemptRange, attemptsForGoal, type Backoff, type RetryGoal, retryPolicyForGoal } from './retry-goal.ts';
+export { safeQuotaRate } from './quota.ts';
+export { rampSchedule } from './ramp.ts';
+export { attemptsForGoal, type RetryGoal, retryPolicyForGoal } from './retry-goal.ts';
 export {
   type RetryAttempt,
   type RetryOutcome,
@@ -20,7 +19,7 @@ export {
   retryTimeline,
 } from './retry-timeline.ts';
 export { typeableAbove, typeableBelow } from './rounding.ts';
-export { inFlightAt, type Load, type QueueSizing, sizeInstances, sizeQueues, throughputOf } from './sizing.ts';
+export { inFlightAt, type Load, sizeInstances, sizeQueues, throughputOf } from './sizing.ts';
 export {
   GOOGLE_SPLIT,
   type JudgedSplitStep,
@@ -31,4 +30,4 @@ export {
   type SplitStep,
   splitTable,
 } from './split.ts';
-export { analyzeTaskNames, HASH_PREFIX_SCHEME, hashPrefixedName, type TaskNameAnalysis } from './task-names.ts';
+export { analyzeTaskNames, hashPrefixedName } from './task-names.ts';

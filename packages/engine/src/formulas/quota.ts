@@ -10,7 +10,7 @@ export const worstWindow = (
   window: number,
 ): number => tidy(maxBurstSize + maxDispatchesPerSecond * window);
 
-export interface Quota {
+interface Quota {
   /** Calls allowed in any rolling window of `per` seconds. */
   requests: number;
   per: number;
@@ -22,7 +22,7 @@ export interface Quota {
   burst?: number;
 }
 
-export interface QuotaRate {
+interface QuotaRate {
   /** Each queue's maxDispatchesPerSecond. */
   rate: number;
   burst: number;

@@ -5,7 +5,7 @@ import { SERVICE_LIMITS } from '../limits.ts';
 import type { RetryConfig } from '../policy/settings.ts';
 import { attemptTimes } from './retry-timeline.ts';
 
-export type Backoff = Pick<RetryConfig, 'minBackoff' | 'maxBackoff' | 'maxDoublings'>;
+type Backoff = Pick<RetryConfig, 'minBackoff' | 'maxBackoff' | 'maxDoublings'>;
 
 /** In seconds from a task's first attempt. */
 export interface RetryGoal {
@@ -17,7 +17,7 @@ export interface RetryGoal {
 }
 
 /** The values of maxAttempts that meet a goal. */
-export interface AttemptRange {
+interface AttemptRange {
   fewest: number;
   most: number;
 }

@@ -27,7 +27,7 @@ export interface Load {
   utilization?: number;
 }
 
-export interface QueueSizing {
+interface QueueSizing {
   queues: number;
   inFlight: number;
   /** The least maxDispatchesPerSecond and maxConcurrentDispatches that each queue needs. */

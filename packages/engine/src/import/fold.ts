@@ -1,7 +1,7 @@
 import type { PlanQueue } from '../plan/schema.ts';
 
 /** Identical queues whose names count up by one. */
-export interface NumberedRun {
+interface NumberedRun {
   members: PlanQueue[];
   names: { prefix: string; first: number; digits: number };
 }

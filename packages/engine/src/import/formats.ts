@@ -10,7 +10,7 @@ import { hasQueueCommands, isShellScript, readScripts } from './shell/scripts.ts
 import { isTerraform, type LoadTerraformParser, readTerraform } from './terraform/folders.ts';
 import { isTerraformJson, readTerraformJson } from './terraform/show-json.ts';
 
-export interface Format {
+interface Format {
   label: string;
   recognises(file: ImportFile): boolean;
   /** Gets all files of its format at once, since they may refer to one another. */

@@ -14,7 +14,7 @@ import type { Imported, ImportFile } from './schema.ts';
 import { hasQueueCommands } from './shell/scripts.ts';
 import type { LoadTerraformParser } from './terraform/folders.ts';
 
-export interface ImportOptions {
+interface ImportOptions {
   /** What the files leave open, under the names that `unresolved` lists. */
   values?: Record<string, string>;
   /** A plan whose queues are updated, while its traffic, targets and events stay. */

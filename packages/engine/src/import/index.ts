@@ -1,5 +1,5 @@
 export { isFileToImport, isFolderToImport } from './folder-files.ts';
-export { type ImportOptions, importConfig, importWarnings } from './import-config.ts';
+export { importConfig, importWarnings } from './import-config.ts';
 export { IMPORT_LIMITS } from './limits.ts';
 export {
   type Imported,

@@ -13,7 +13,7 @@ import { type Place, Unknown } from './unknown.ts';
 /** The part of a plan's queue that an import writes. */
 export type QueueConfig = Omit<PlanQueueSettings, 'target' | 'dispatchDeadline'> & Pick<PlanQueue, 'imported'>;
 
-export interface Settled {
+interface Settled {
   config: QueueConfig;
   defaults: string[];
   unresolved: string[];

@@ -4,7 +4,7 @@ import type { Plan, PlanQueue, PlanTarget } from '../plan/schema.ts';
 import type { Model, QueueChange, QueueModel, QueueSettings, Source, TargetSettings } from './model.ts';
 
 /** Settings from one moment on. `event` indexes the plan's events, and is absent for those at the start. */
-export interface State<Settings> {
+interface State<Settings> {
   at: number;
   event?: number;
   settings: Settings;

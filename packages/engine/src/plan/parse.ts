@@ -7,7 +7,7 @@ import { applyScenario } from './scenario.ts';
 import { PLAN_VERSION, type Plan, planSchema } from './schema.ts';
 import { checkShape } from './shape-problems.ts';
 
-export type PlanCheck = { plan: Plan; problems: [] } | { plan?: undefined; problems: Problem[] };
+type PlanCheck = { plan: Plan; problems: [] } | { plan?: undefined; problems: Problem[] };
 
 export const TOO_LARGE = `The plan is larger than the limit of ${formatNumber(LIMITS.planBytes)} bytes. Thin out long traces, or split it.`;
 

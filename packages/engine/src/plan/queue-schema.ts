@@ -7,7 +7,7 @@ const TEN_YEARS = 3650 * 86_400;
 
 export const HTTP_METHODS = ['POST', 'GET', 'HEAD', 'PUT', 'DELETE', 'PATCH', 'OPTIONS'] as const;
 
-export const rateLimitsSchema = z
+const rateLimitsSchema = z
   .strictObject({
     maxDispatchesPerSecond: number(
       0,

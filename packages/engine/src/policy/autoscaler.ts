@@ -14,11 +14,7 @@ export interface InstanceLimits {
 }
 
 /** The instances that the platform aims for when `load` requests are in flight. */
-export function instancesFor(
-  limits: InstanceLimits,
-  load: number,
-  utilization: number = AUTOSCALER.utilization,
-): number {
+function instancesFor(limits: InstanceLimits, load: number, utilization: number = AUTOSCALER.utilization): number {
   const needed = Math.ceil(load / (limits.concurrencyPerInstance * utilization) - 1e-6);
   return Math.min(limits.maxInstances, Math.max(limits.minInstances, needed));
 }

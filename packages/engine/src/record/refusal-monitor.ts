@@ -1,6 +1,6 @@
 import { HALF_A_TASK } from '../policy/governor.ts';
 
-export const REFUSAL_WINDOW = 300;
+const REFUSAL_WINDOW = 300;
 
 export interface RefusalWindow {
   from: number;

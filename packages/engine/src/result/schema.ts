@@ -163,7 +163,6 @@ export type TargetResult = z.infer<typeof targetResult>;
 export type Finding = z.infer<typeof findingSchema>;
 export type Assumption = z.infer<typeof assumption>;
 export type Bottleneck = z.infer<typeof bottleneck>;
-export type Totals = z.infer<typeof totals>;
 export type Delay = z.infer<typeof delay>;
 export type LimitSpan = z.infer<typeof limitSpan>;
 export type Cause = (typeof CAUSES)[number];

@@ -5,7 +5,7 @@ import { backoff, givesUp } from '../policy/retry.ts';
 import { completeRetryConfig, type RetryConfig } from '../policy/settings.ts';
 
 /** A rough count of what a plan makes happen, without running it. */
-export interface Workload {
+interface Workload {
   /** Attempts, and the calls that their handlers make. */
   attempts: number;
   /** Tasks that arrive one at a time. */

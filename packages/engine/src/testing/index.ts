@@ -1,3 +1,3 @@
 export { driverSuite } from './driver-suite.ts';
-export { constant, exponential, onePlan, secondsUnder, steady } from './plans.ts';
+export { constant, exponential, onePlan, steady } from './plans.ts';
 export { randomPlan } from './random-plan.ts';

@@ -13,7 +13,7 @@ import { checkQueueName, checkTaskName, RecentNames } from './names.ts';
 import { checkBackoffs, type QueueFields } from './queue-message.ts';
 import { type NewTask, sizeOf } from './task-message.ts';
 
-export interface EmulatorOptions extends Pick<Surroundings, 'clock' | 'transport' | 'constants' | 'appEngine'> {
+interface EmulatorOptions extends Pick<Surroundings, 'clock' | 'transport' | 'constants' | 'appEngine'> {
   destinations: Destinations;
   holdings?: Holdings;
 }

@@ -14,7 +14,7 @@ import { LIVE_LIMITS } from '../limits.ts';
 import type { ModelledTargets } from './modelled-targets.ts';
 import { type Delivery, PlayedQueue, type PlayedTask } from './played-queue.ts';
 
-export interface Stage {
+interface Stage {
   model: Model;
   recorder: Recorder;
   constants: GovernorConstants | null;

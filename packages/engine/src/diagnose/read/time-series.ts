@@ -10,7 +10,7 @@ export const METRIC_OF: Readonly<Record<Measure, string>> = {
   delay: METRICS.delays,
 };
 
-export const MEASURES = Object.keys(METRIC_OF) as Measure[];
+const MEASURES = Object.keys(METRIC_OF) as Measure[];
 
 export const isTimeSeries = (value: Fields): boolean => 'metric' in value && ('points' in value || 'resource' in value);
 

@@ -12,7 +12,7 @@ export interface Metric {
   values: (number | null)[];
 }
 
-export const iso = (seconds: number): string => new Date(Math.round(seconds * 1000)).toISOString();
+const iso = (seconds: number): string => new Date(Math.round(seconds * 1000)).toISOString();
 
 export const fileOf = (name: string, text: string): TelemetryFile => ({
   name,
@@ -74,7 +74,7 @@ export function metricsCsv(metrics: Metric[]): string {
     .join('\n');
 }
 
-export interface Attempt {
+interface Attempt {
   /** Seconds from EPOCH at which it ended. */
   at: number;
   seconds: number;

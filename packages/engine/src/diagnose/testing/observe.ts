@@ -21,7 +21,7 @@ import {
 } from './export-files.ts';
 
 /** All that production would show of a simulated run, and what the simulator knows besides. */
-export interface Observation {
+interface Observation {
   config: QueueConfig;
   /** One list of series for each metric, under its title in the console. */
   metrics: Record<string, Metric[]>;

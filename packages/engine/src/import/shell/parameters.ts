@@ -6,7 +6,7 @@ import { hasHole, type ShellState, scalar } from './state.ts';
 import { expandPattern, expandWord } from './words.ts';
 
 /** One string, or the items of an array or of `$@`. A word is the operand of a default, still to be expanded. */
-export type Expanded = string | string[] | Word;
+type Expanded = string | string[] | Word;
 
 type Of<Type> = Extract<ParameterOperation, { type: Type }>;
 type Parameter = Pick<ParameterExpansionPart, 'parameter' | 'text'> & Partial<ParameterExpansionPart>;

@@ -39,7 +39,7 @@ export interface Scope {
 }
 
 /** The names bound by loops, `each` and `count`. */
-export type Bindings = ReadonlyMap<string, Value>;
+type Bindings = ReadonlyMap<string, Value>;
 
 type Of<Kind> = Extract<Expression, { kind: Kind }>;
 

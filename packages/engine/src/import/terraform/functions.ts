@@ -26,7 +26,7 @@ import {
   valueOfJson,
 } from './values.ts';
 
-export interface Call {
+interface Call {
   place: Place;
   reading: Reading;
   /** The root module's, from which Terraform resolves paths. */
