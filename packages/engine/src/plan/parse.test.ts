@@ -20,6 +20,7 @@ describe('a wrong field is named with its remedy', () => {
     ['queues[0].rateLimits.maxDispatchesPerSecond', 501, /from 0 to 500.*more queues.*got 501/],
     ['queues[0].rateLimits.maxConcurrentDispatches', 1.5, /whole number from 0 to 5,000/],
     ['queues[0].id', 'my_queue', /letters, digits and hyphens/],
+    ['version', '1', /Write 1 without quotes/],
     ['queues[0].start', 'Warm', /Did you mean "warm"/],
     ['queues[0].target', 'mailr', /no target "mailr".*"mailer"/],
     ['queues[0].dispatchDeadline', '1h', /15s to 30m/],

@@ -26,6 +26,7 @@ function choice(input: unknown, allowed: readonly unknown[]): string {
   const words = allowed.map(String);
   const all = `Use one of: ${words.join(', ')}.`;
   if (input === undefined) return `This field is required. ${all}`;
+  if (typeof input === 'string' && words.includes(input)) return `Write ${input} without quotes.`;
   const hint = typeof input === 'string' ? suggest(input, words) : all;
   return `${JSON.stringify(input).slice(0, 60)} is not allowed here. ${hint === all ? all : `${hint} ${all}`}`;
 }
