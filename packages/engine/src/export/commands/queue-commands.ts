@@ -60,20 +60,20 @@ export function onEveryQueue(set: QueueSet, verb: Verb, flags: string[] = []): s
   return `${source} |\n${indent(call)}`;
 }
 
-/** Brings queues to their state at time 0, whether or not they exist. */
-export function createOrUpdate(set: QueueSet, queue: PlanQueue): string {
+/** Brings queues to their state at time 0, whether or not they exist. Those that do are updated with `flags`. */
+export function createOrUpdate(set: QueueSet, queue: PlanQueue, flags = resetFlags(queue)): string {
   const paused = queue.start === 'paused';
   const { appEngineRoutingOverride, ...withoutAppEngine } = queue;
   return forEachQueue(set, (gcloud) => {
-    const update = gcloud('update', resetFlags(queue));
+    const update = flags.length ? [gcloud('update', flags)] : [];
     // `create` refuses both kinds of routing together; `update` does not.
     const create =
       appEngineRoutingOverride && queue.httpTarget
-        ? [gcloud('create', changeFlags({}, withoutAppEngine)), update]
+        ? [gcloud('create', changeFlags({}, withoutAppEngine)), ...update]
         : [gcloud('create', changeFlags({}, queue))];
     return [
       `if ${gcloud('describe')} >/dev/null 2>&1; then`,
-      ...(paused ? [gcloud('pause'), update] : [update, gcloud('resume')]).map(indent),
+      ...(paused ? [gcloud('pause'), ...update] : [...update, gcloud('resume')]).map(indent),
       'else',
       ...(paused ? [...create, gcloud('pause')] : create).map(indent),
       'fi',

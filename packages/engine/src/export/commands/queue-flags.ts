@@ -20,11 +20,9 @@ function dictionary(entries: Record<string, string | number | undefined>): strin
 const given = (value: string | number | undefined): string[] => (value ? [String(value)] : []);
 const givenDuration = (seconds: number | undefined): string[] => (seconds ? [apiDuration(seconds)] : []);
 
-function limitValues({ rateLimits = {}, retryConfig }: PlanQueueSettings): FlagValues {
+function retryValues({ retryConfig }: PlanQueueSettings): FlagValues {
   const retry = givenRetryConfig(retryConfig);
   return {
-    'max-dispatches-per-second': given(rateLimits.maxDispatchesPerSecond),
-    'max-concurrent-dispatches': given(rateLimits.maxConcurrentDispatches),
     'max-attempts': given(retry.maxAttempts),
     'max-retry-duration': givenDuration(Math.floor(retry.maxRetryDuration ?? 0)),
     'min-backoff': givenDuration(retry.minBackoff),
@@ -32,6 +30,12 @@ function limitValues({ rateLimits = {}, retryConfig }: PlanQueueSettings): FlagV
     'max-doublings': given(retry.maxDoublings),
   };
 }
+
+const limitValues = (settings: PlanQueueSettings): FlagValues => ({
+  'max-dispatches-per-second': given(settings.rateLimits?.maxDispatchesPerSecond),
+  'max-concurrent-dispatches': given(settings.rateLimits?.maxConcurrentDispatches),
+  ...retryValues(settings),
+});
 
 function routeValues({ httpTarget, appEngineRoutingOverride }: PlanQueueSettings): FlagValues {
   const uri = httpTarget?.uriOverride;
@@ -105,6 +109,13 @@ export function changeFlags(before: PlanQueueSettings, after: PlanQueueSettings)
 export function resetFlags(settings: PlanQueueSettings): string[] {
   const values = flagValues(settings);
   return spell(new Set([...Object.keys(limitValues({})), ...differing(flagValues({}), values)]), values);
+}
+
+/** The flags that set only what a plan states. Its retry settings are one policy, so stating one states them all. */
+export function statedFlags(settings: PlanQueueSettings): string[] {
+  const values = flagValues(settings);
+  const policy = settings.retryConfig ? Object.keys(retryValues({})) : [];
+  return spell(new Set([...policy, ...differing(flagValues({}), values)]), values);
 }
 
 export const routeDiffers = (before: PlanQueueSettings, after: PlanQueueSettings): boolean =>

@@ -2,7 +2,15 @@ import { formatDuration } from '../../base/format.ts';
 import { VERDICT_WORDS } from '../../result/verdict.ts';
 import { oneLine } from '../plain-text.ts';
 import type { Action, Runbook, RunbookStep } from '../runbook/schema.ts';
-import { clockText, costText, findingText, momentTexts, profilesText, readingCells } from '../runbook/wording.ts';
+import {
+  clockText,
+  costText,
+  findingText,
+  momentTexts,
+  profilesText,
+  readingCells,
+  stopText,
+} from '../runbook/wording.ts';
 
 /** Text that opens no markup, link, mention or block, under CommonMark or GitHub's extensions. */
 const text = (value: string): string =>
@@ -45,7 +53,7 @@ function stepBlocks(runbook: Runbook, step: RunbookStep): string[] {
     ...code(step.command),
     ...bullets(step.notes),
     ...table(headers, expect?.readings.map((reading) => [reading.queue, ...readingCells(reading)]) ?? []),
-    ...(stopIf.length ? [`**Stop if:** ${stopIf.map(text).join(' ')}`] : []),
+    ...(stopIf.length ? [`**Stop if:** ${text(stopText(step))}`] : []),
     ...(undo ? action(undo, '**Undo:** ') : []),
   ];
 }

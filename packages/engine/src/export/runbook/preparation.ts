@@ -2,9 +2,12 @@ import { planDuration, seconds } from '../../base/duration.ts';
 import { formatCount, formatDuration, formatNumber } from '../../base/format.ts';
 import { hasRoute } from '../../plan/routing.ts';
 import type { Plan, PlanQueue, PlanTarget } from '../../plan/schema.ts';
+import { rateLimitsOf, retryConfigOf } from '../../plan/settings.ts';
 import { createOrUpdate, listQueues, onEveryQueue, queueSet } from '../commands/queue-commands.ts';
+import { statedFlags } from '../commands/queue-flags.ts';
 import { setTraffic, updateService } from '../commands/service-commands.ts';
 import { flag } from '../commands/shell.ts';
+import { listed } from '../plain-text.ts';
 import { splitsOf } from '../splits.ts';
 import { hasToken, lostBurst } from '../warnings.ts';
 import { queueLabel } from './queue-steps.ts';
@@ -29,16 +32,38 @@ function backupFiles(plan: Plan): Map<string | undefined, { file: string; queue:
   return files;
 }
 
+/** The defaults that the simulation used where the plan is silent. */
+function assumedSettings(queue: PlanQueue): string[] {
+  const limits = rateLimitsOf(queue);
+  const silent = (['maxDispatchesPerSecond', 'maxConcurrentDispatches'] as const).filter(
+    (name) => !queue.rateLimits?.[name],
+  );
+  return [
+    ...silent.map((name) => `${name} ${limits[name]}`),
+    ...(queue.retryConfig ? [] : [`the default retry policy of ${retryConfigOf(queue).maxAttempts} attempts`]),
+  ];
+}
+
 function queueStep(plan: Plan, queue: PlanQueue, backup: string): Step {
   const set = queueSet(plan, queue);
   const takes = set.names.length * CALLS_PER_QUEUE * CALL_SECONDS;
   const burst = lostBurst(queue);
   const { start = 'cold', backlog, dispatchDeadline } = queue;
+  // A queue that is in use has settings of its own, which a plan that was not imported from it knows nothing of.
+  const inUse = start !== 'cold' && !queue.imported;
+  const assumed = inUse ? assumedSettings(queue) : [];
   return {
     title: `Create or update ${queueLabel(queue, set.names)}${start === 'paused' ? ', paused' : ''}`,
-    command: createOrUpdate(set, queue),
+    command: createOrUpdate(set, queue, inUse ? statedFlags(queue) : undefined),
     notes: [
-      'On a queue that exists, limits and retry settings that the plan leaves out return to their defaults.',
+      ...(inUse
+        ? []
+        : ['On a queue that exists, limits and retry settings that the plan leaves out return to their defaults.']),
+      ...(assumed.length
+        ? [
+            `What the plan leaves out stays as it is, but the verdict assumes ${listed(assumed)}. If ${backup} shows otherwise, put that in the plan first.`,
+          ]
+        : []),
       ...(burst
         ? [
             `gcloud cannot set the burst size (${burst}), and the verdict rests on it. Deploy the queue.yaml export after this step.`,

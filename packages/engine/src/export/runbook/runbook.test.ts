@@ -18,6 +18,23 @@ const reading = (step, wanted) => step.expect.readings.find(({ measure }) => mea
 const rate = (maxDispatchesPerSecond) => ({ rateLimits: { maxDispatchesPerSecond } });
 const event = (kind, at, more = {}) => ({ kind, at, queue: 'q', ...more });
 
+describe('a queue that is in use', () => {
+  const prepared = (queue) => runbookOf({ queue: { start: 'warm', ...queue } }).steps[1];
+
+  test('keeps the settings that the plan leaves out, and the step says what was assumed of them', () => {
+    const { command, notes } = prepared(rate(4.8));
+    expect(run(command)).toEqual(['describe q', 'update q --max-dispatches-per-second=4.8', 'resume q']);
+    expect(notes[0]).toMatch(/maxConcurrentDispatches 1000 and the default retry policy of 100 attempts/);
+    expect(run(prepared({}).command)).toEqual(['describe q', 'resume q']);
+  });
+
+  test('gets a stated retry policy whole, since a duration left over would outlast its attempts', () => {
+    expect(run(prepared({ retryConfig: { maxAttempts: 17 } }).command)[1]).toBe(
+      'update q --max-attempts=17 --clear-max-retry-duration --clear-min-backoff --clear-max-backoff --clear-max-doublings',
+    );
+  });
+});
+
 describe('events', () => {
   test('an update has an undo, and its end is a step that puts back what was there', () => {
     const runbook = runbookOf({

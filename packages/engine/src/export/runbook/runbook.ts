@@ -75,7 +75,7 @@ function stepsOf(plan: Plan, drafts: Draft[], forecast: Forecast): RunbookStep[]
     if (!isCheck && !forecast.resolves(at, checkAt))
       return {
         ...step,
-        stopIf: [...stopIf, 'The next step comes too soon for readings of this one: go by its stop levels.'],
+        stopIf: [...stopIf, 'The next step, which comes too soon for readings of this one, is above its stop levels.'],
       };
     const expected = expectationOf(plan, forecast, queues, { at, checkAt });
     const readings = isCheck ? expected.readings.map(({ before: _, ...reading }) => reading) : expected.readings;

@@ -43,3 +43,6 @@ export const profilesText = ({ profiles }: Pick<Runbook, 'profiles'>): string =>
 
 export const findingText = ({ severity, message }: Runbook['findings'][number]): string =>
   `${severity === 'error' ? 'Error' : 'Warning'}: ${message}`;
+
+/** A step's reasons to stop, of which one is enough. */
+export const stopText = ({ stopIf }: Pick<RunbookStep, 'stopIf'>): string => stopIf.join(' Or: ');
