@@ -112,6 +112,21 @@ describe('worked answers', () => {
     ]);
   });
 
+  test("a retry policy comes as a change to today's Terraform", () => {
+    const { text } = work('retry-goal', { maxRetryDuration: '20s' }).listing;
+    expect(text).toMatch(/^- +max_attempts += 10$.*^\+ +max_attempts += 17$.*^\+ +max_retry_duration = "0s"$/ms);
+    expect(text).not.toContain('rate_limits');
+  });
+
+  test('keep-warm tasks are said to flatter the p99', () => {
+    // With 7,200 of them to a burst of 2,000, the slowest 1% of all are the slowest 4.6% of the burst.
+    expect(notes(work('cold-bursts'))).toContain('only 95% of a burst');
+    expect(work('cold-bursts', { every: '1d' }).notes.at(-1)).toMatchObject({
+      tone: 'warn',
+      text: expect.stringContaining('cannot see a broken promise'),
+    });
+  });
+
   test('IF_NOT_EXISTS fills in only what the task lacks', () => {
     const worked = work('reroute', { taskUrl: 'https://a.example?x=1', host: 'b.example', path: '/run' });
     expect(column(worked, 1).slice(1)).toEqual(['https://b.example/run?x=1', 'https://a.example/run?x=1']);

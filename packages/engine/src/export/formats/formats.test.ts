@@ -31,10 +31,11 @@ resource "google_cloud_tasks_queue" "q" {
   }
 
   retry_config {
-    max_attempts  = 100
-    min_backoff   = "0.1s"
-    max_backoff   = "3600s"
-    max_doublings = 16
+    max_attempts       = 100
+    max_retry_duration = "0s"
+    min_backoff        = "0.1s"
+    max_backoff        = "3600s"
+    max_doublings      = 16
   }
 }
 `);

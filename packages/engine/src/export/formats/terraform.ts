@@ -40,8 +40,13 @@ function httpTarget({ httpTarget: target }: PlanQueue): Body | undefined {
   };
 }
 
+export interface Resource {
+  header: string;
+  contents: string[];
+}
+
 /** Defaults are written out, since Terraform leaves a setting that it is not given as the server has it. */
-function resource(plan: Plan, queue: PlanQueue): string {
+export function resourceOf(plan: Plan, queue: PlanQueue): Resource {
   const names = queueNames(plan, queue);
   const limits = rateLimitsOf(queue);
   const retry = retryConfigOf(queue);
@@ -57,7 +62,7 @@ function resource(plan: Plan, queue: PlanQueue): string {
     },
     retry_config: {
       max_attempts: retry.maxAttempts,
-      max_retry_duration: retry.maxRetryDuration ? apiDuration(retry.maxRetryDuration) : undefined,
+      max_retry_duration: apiDuration(retry.maxRetryDuration),
       min_backoff: apiDuration(retry.minBackoff),
       max_backoff: apiDuration(retry.maxBackoff),
       max_doublings: retry.maxDoublings,
@@ -68,10 +73,10 @@ function resource(plan: Plan, queue: PlanQueue): string {
   };
   // IDs hold no underscore, so this prefix cannot make two labels alike.
   const label = /^[A-Za-z]/.test(queue.id) ? queue.id : `queue_${queue.id}`;
-  return block(`resource "google_cloud_tasks_queue" "${label}"`, [
-    ...(names.length > 1 ? [`for_each = ${nameSet(names)}`] : []),
-    ...paragraphs(body),
-  ]);
+  return {
+    header: `resource "google_cloud_tasks_queue" "${label}"`,
+    contents: [...(names.length > 1 ? [`for_each = ${nameSet(names)}`] : []), ...paragraphs(body)],
+  };
 }
 
 export function terraform(plan: Plan, queues: readonly PlanQueue[]): Document {
@@ -80,7 +85,7 @@ export function terraform(plan: Plan, queues: readonly PlanQueue[]): Document {
   const blocks = [
     `# The queues, as at time 0, of: ${titleOf(plan)}`,
     ...(needsLocation ? [block('variable "location"', ['type = string'])] : []),
-    ...queues.map((queue) => resource(plan, queue)),
+    ...queues.map((queue) => resourceOf(plan, queue)).map(({ header, contents }) => block(header, contents)),
   ];
   return {
     text: `${blocks.join('\n\n')}\n`,

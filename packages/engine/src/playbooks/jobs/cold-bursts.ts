@@ -1,5 +1,5 @@
 import { planDuration } from '../../base/duration.ts';
-import { formatCount, formatDuration, formatMoney, formatRate } from '../../base/format.ts';
+import { formatCount, formatDuration, formatMoney, formatRate, formatShare } from '../../base/format.ts';
 import { firstWhere } from '../../base/search.ts';
 import { operationsCost } from '../../formulas/cost.ts';
 import { coldRampSchedule, drainTime, steppedDrain } from '../../formulas/drain.ts';
@@ -9,7 +9,7 @@ import type { PlanEvent, PlanTraffic } from '../../plan/schema.ts';
 import { type GovernorConstants, PROFILES, THROTTLED_PROFILES } from '../../policy/profiles.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import { askDuration, askRate, askTasks } from '../common-questions.ts';
-import { definePlaybook, type PlanBody } from '../playbook.ts';
+import { definePlaybook, type PlanBody, type WorkedAnswers } from '../playbook.ts';
 import { refuse } from '../question.ts';
 
 const job = {
@@ -57,6 +57,19 @@ function trickleFor(tasks: number, rate: number, promise: number): number {
 /** A burst too large to create in one second is created as fast as 500/50/5 allows. */
 function pacedBursts(tasks: number, every: number): PlanTraffic[] {
   return burstTimes(every).map((at) => ({ kind: 'batch', queue, tasks, at, rate: RAMP_RULE.startRate }));
+}
+
+/** The plan's p99 counts the keep-warm tasks too, and they hardly wait. */
+function dilutionNote(tasks: number, keepWarmTasks: number): WorkedAnswers['notes'][number] {
+  const covered = 1 - (0.01 * (tasks + keepWarmTasks)) / tasks;
+  const effect =
+    covered > 0
+      ? `is the wait of only ${formatShare(Math.floor(covered * 100) / 100)} of a burst`
+      : 'says nothing of the bursts, and the verdict cannot see a broken promise';
+  return {
+    tone: covered < 0.9 ? 'warn' : 'info',
+    text: `The safe plan's p99 wait counts the keep-warm tasks too, so it ${effect}. The keep-warm rate here is worked out for a burst's last task.`,
+  };
 }
 
 export const coldBursts = definePlaybook(job, ({ tasks, every, rate, promise }) => {
@@ -121,6 +134,7 @@ export const coldBursts = definePlaybook(job, ({ tasks, every, rate, promise }) 
             ? `${pace} The Diagnose tab fits the ramp to your own metrics.`
             : 'Even a cold queue keeps this promise under all three profiles.',
       },
+      ...(slowest > promise ? [dilutionNote(tasks, trickle * every)] : []),
     ],
     first,
     risk: risky

@@ -1,8 +1,9 @@
 import { planDuration } from '../../base/duration.ts';
 import { formatCount, formatDuration, formatNumber } from '../../base/format.ts';
+import { terraformDiff } from '../../export/formats/terraform-diff.ts';
 import { retryPolicyForGoal } from '../../formulas/retry-goal.ts';
 import { retryOutcome } from '../../formulas/retry-timeline.ts';
-import type { PlanQueue } from '../../plan/schema.ts';
+import { PLAN_VERSION, type PlanQueue } from '../../plan/schema.ts';
 import { retryConfigOf } from '../../plan/settings.ts';
 import type { RetryConfig } from '../../policy/settings.ts';
 import { askCount, askDuration, askRate, CREATION_METRIC } from '../common-questions.ts';
@@ -86,6 +87,10 @@ export const retryGoal = definePlaybook(job, ({ outage, giveUpBy, rate, ...given
     return [formatNumber(maxAttempts), formatDuration(lastAttemptAt), verdict];
   };
   const backoff = `waits of ${formatDuration(config.minBackoff)} to ${formatDuration(config.maxBackoff)} and ${formatCount(config.maxDoublings, 'doubling')}`;
+  const diff = terraformDiff(
+    { version: PLAN_VERSION, ...planWith(given) },
+    { version: PLAN_VERSION, ...planWith(config) },
+  );
   return {
     figures: [
       {
@@ -115,6 +120,7 @@ export const retryGoal = definePlaybook(job, ({ outage, giveUpBy, rate, ...given
       headers: ['maxAttempts', 'Last attempt after', 'Goal'],
       rows: [...new Set([fewest - 1, fewest, most, most + 1])].map(row),
     },
+    listing: diff ? { label: 'Terraform, before and after', text: diff, filename: 'retries.diff' } : undefined,
     first: planWith(given),
     risk: lost
       ? `A failing task is deleted after ${formatDuration(today.endsAt)}, so an outage of ${formatDuration(outage)} loses up to ${formatCount(lost, 'task')}; fewer where the rate limit or throttling delays their attempts.`
