@@ -4,14 +4,24 @@ import { profilesToHold } from '../policy/profiles.ts';
 import type { Finding } from '../result/schema.ts';
 import { runProfile } from '../simulate/simulate.ts';
 
-/** The first finding that fails a plan under any profile, by the flow driver. `alsoFails` names a warning that counts. */
-export function firstFailure(plan: Plan, alsoFails?: string): Finding | undefined {
+export const isError = ({ severity }: Finding): boolean => severity === 'error';
+
+interface Check {
+  /** The first finding that fails the plan. */
+  failure?: Finding;
+  /** Whether some profile ends with tasks still waiting, which need not be a failure. */
+  behind: boolean;
+}
+
+/** Runs a plan under each profile that it must hold in, by the flow driver, until one fails. */
+export function check(plan: Plan, fails = isError): Check {
   const model = resolvePlan(plan);
+  let behind = false;
   for (const profile of profilesToHold(plan.assumptions?.profile)) {
-    const failure = runProfile(model, 'flow', profile).result.findings.find(
-      ({ severity, rule }) => severity === 'error' || rule === alsoFails,
-    );
-    if (failure) return failure;
+    const { findings, drainedAt } = runProfile(model, 'flow', profile).result;
+    behind ||= drainedAt === null;
+    const failure = findings.find(fails);
+    if (failure) return { failure, behind };
   }
-  return undefined;
+  return { behind };
 }

@@ -9,5 +9,10 @@ export function describeStress(kind: Margin['kind'], amount: number): string {
   return amount >= 1 ? `${formatNumber(1 + amount)} times the ${kind}` : `${formatShare(amount)} more ${kind}`;
 }
 
-export const describeMargin = ({ kind, holdsUpTo, failsAt }: Margin): string =>
-  `${describeStress(kind, holdsUpTo)}${failsAt === null && holdsUpTo ? ' (the most tried)' : ''}`;
+export function describeMargin({ kind, holdsUpTo, failsAt, leavesBacklog }: Margin): string {
+  const remarks = [
+    ...(failsAt === null && holdsUpTo ? ['the most tried'] : []),
+    ...(leavesBacklog ? ['with a backlog left'] : []),
+  ];
+  return `${describeStress(kind, holdsUpTo)}${remarks.length ? ` (${remarks.join(', ')})` : ''}`;
+}

@@ -1,18 +1,20 @@
 import { seconds } from '../base/duration.ts';
-import { formatDuration, formatMoment, formatNumber } from '../base/format.ts';
+import { formatCount, formatDuration, formatMoment, formatNumber } from '../base/format.ts';
 import { diffPlans, isRecord, valueAt } from '../plan/edit.ts';
 import type { Plan, PlanEvent, PlanScenario } from '../plan/schema.ts';
 
 /** A value in a few words: a list by the kinds of its entries, and a block by its kind and plain fields. */
 function shown(value: unknown): string {
   if (Array.isArray(value)) {
-    const kinds: string[] = value.map((entry) => entry?.kind ?? 'entry');
+    const kinds: (string | undefined)[] = value.map((entry) => entry?.kind);
+    if (kinds.includes(undefined)) return formatCount(value.length, 'item');
     const counted = [...new Set(kinds)].map((kind) => {
       const count = kinds.filter((other) => other === kind).length;
       return count > 1 ? `${count} × ${kind}` : kind;
     });
     return counted.join(', ') || 'none';
   }
+  if (typeof value === 'number' && !Number.isInteger(value)) return String(Number(value.toPrecision(6)));
   if (!isRecord(value)) return String(value);
   return Object.entries(value)
     .filter(([key]) => key !== 'queue')
@@ -32,6 +34,14 @@ function describeEvent(event: PlanEvent): string {
   return `${event.target} ${event.set.errorRate === 1 ? 'down' : `set to ${shown(event.set)}`}${when}`;
 }
 
+/** `queues[emails].count` for `queues[0].count`. */
+export function namedPath(plan: Plan, path: string): string {
+  return path.replace(
+    /^(queues|targets)\[(\d+)\]/,
+    (_, list: 'queues' | 'targets', index: string) => `${list}[${plan[list][Number(index)]?.id ?? index}]`,
+  );
+}
+
 /** What a scenario changes, a phrase for each change. */
 export function describeScenario(
   plan: Plan,
@@ -43,8 +53,8 @@ export function describeScenario(
     ...Object.entries({ traffic: trafficFactor, latency: latencyFactor }).flatMap(([what, factor]) =>
       factor === undefined ? [] : [`${what} × ${formatNumber(factor)}`],
     ),
-    ...Object.entries(set).map(([path, value]) => `${path} = ${shown(value)}${was(path)}`),
-    ...unset.map((path) => `${path} removed`),
+    ...Object.entries(set).map(([path, value]) => `${namedPath(plan, path)} = ${shown(value)}${was(path)}`),
+    ...unset.map((path) => `${namedPath(plan, path)} removed`),
     ...events.map(describeEvent),
   ];
 }

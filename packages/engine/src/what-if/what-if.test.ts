@@ -4,7 +4,15 @@ import { parsePlan } from '../plan/parse.ts';
 import { applyScenario } from '../plan/scenario.ts';
 import { constant, onePlan, steady } from '../testing/plans.ts';
 import { randomPlan } from '../testing/random-plan.ts';
-import { findMargins, scenarioBetween, settingsOf, sweep, valuesAround, withSettings } from './index.ts';
+import {
+  describeMargin,
+  findMargins,
+  scenarioBetween,
+  settingsOf,
+  sweep,
+  valuesAround,
+  withSettings,
+} from './index.ts';
 
 /** 80 a second at half a second each: the rate limit has room for 110, and the slots for 1.1 s of latency. */
 const plan = (queue = {}) =>
@@ -37,6 +45,24 @@ describe('margins', () => {
       holdsUpTo: 45,
       failsAt: 60,
     });
+  });
+
+  test('at the edge of 500/50/5 also say what the limits leave', () => {
+    const queue = { count: 2, start: 'cold', rateLimits: { maxDispatchesPerSecond: 350 } };
+    const atTheEdge = { ...plan(queue), traffic: [steady(500)], assumptions: { profile: 'off' } };
+    const { holdsUpTo, failure, rampAside } = marginOf('traffic', atTheEdge);
+    expect([failure.rule, rampAside.failure.rule]).toEqual(['ramp-queue', 'backlog-growing']);
+    expect(holdsUpTo).toBeLessThan(0.05);
+    expect(rampAside.holdsUpTo).toBeLessThanOrEqual(700 / 500 - 1 + 1e-9);
+    expect(rampAside.failsAt).toBeGreaterThanOrEqual(700 / 500 - 1 - 1e-9);
+    expect(marginOf('traffic').rampAside).toBeUndefined();
+  });
+
+  test('say so where nothing fails but the work is not done', () => {
+    // 110 a second clear 198,000 tasks in the run, so ten times this backlog cannot be gone.
+    const margin = marginOf('traffic', { ...plan({ backlog: 100_000 }), traffic: [] });
+    expect(describeMargin(margin)).toBe('10 times the traffic (the most tried, with a backlog left)');
+    expect(marginOf('traffic').leavesBacklog).toBe(false);
   });
 
   test('are not given for a plan that fails', () => {
