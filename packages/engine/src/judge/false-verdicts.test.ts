@@ -14,6 +14,16 @@ const ramp = (more) => ({ kind: 'ramp', queue: 'q', startRate: 10, growth: 1, ev
 
 const HARMFUL = [
   [
+    '10/s will spend a daily quota of 108,000 in three hours',
+    'no-headroom',
+    /runs out at about T\+3:00:00/,
+    {
+      duration: '1h',
+      target: { capacity: { kind: 'quota', requests: 108_000, per: '1d' } },
+      traffic: [steady(10, { arrivals: 'even' })],
+    },
+  ],
+  [
     'every attempt fails',
     'backlog-growing',
     /mend the handler/,
@@ -160,4 +170,12 @@ it('lists one assumption of each kind, however many queues there are', () => {
   const { assumptions } = simulate(onePlan({ duration: 10, profile: 'typical', ...apart(ids, 1) }));
   const kinds = assumptions.map(({ path }) => path.replace(/\[\d+\]/, ''));
   expect(kinds).toEqual([...new Set(kinds)]);
+});
+
+it('offers no higher limits to a queue whose tasks multiply', () => {
+  const target = { enqueues: [{ queue: 'q', perTask: 1.01 }] };
+  const plan = onePlan({ duration: '1h', queue: { backlog: 100 }, target });
+  const { message, fix } = simulate(plan).findings.find(({ rule }) => rule === 'backlog-growing');
+  expect(message).toMatch(/end the chain/);
+  expect(fix).toBeUndefined();
 });

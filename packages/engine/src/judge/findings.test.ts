@@ -224,6 +224,7 @@ const CASES = [
       traffic: [steady(10, { until: 60 })],
       queue: rate(20),
     },
+    FIXED,
   ],
   ['run-too-short', 'a batch cut off', { duration: 60, traffic: [batch(1e4, { rate: 10 })] }, FIXED],
   ['run-too-short', 'tasks not yet due', { duration: 60, traffic: [batch(10, { dueAt: '1h' })] }, FIXED],

@@ -10,7 +10,7 @@ import { inOrder, verdictOf } from './order.ts';
 import { outlooksOf } from './outlook.ts';
 import { backlogAtEnd } from './rules/backlog.ts';
 import { tasksDropped } from './rules/dropped.ts';
-import { cyclesOf } from './rules/enqueue-cycle.ts';
+import { endlessCycles } from './rules/enqueue-cycle.ts';
 import { dropsExpected } from './rules/expected-drops.ts';
 import { interleavedTooFast } from './rules/interleaving.ts';
 import { tooFewQueues } from './rules/more-capacity.ts';
@@ -34,10 +34,7 @@ function findingsOf(run: Run): Finding[] {
   const each = <Subject>(subjects: Subject[], rule: (run: Run, subject: Subject) => Finding[]): Finding[] =>
     subjects.flatMap((subject) => rule(run, subject));
   const { queues, targets, families, complete } = run;
-  const outlooks = outlooksOf(
-    run,
-    cyclesOf(run, run.duration).some(({ withRepeats }) => withRepeats >= 1),
-  );
+  const outlooks = outlooksOf(run, endlessCycles(run));
   const dropped = tasksDropped(run, outlooks);
   const atEnd = complete ? each(outlooks, backlogAtEnd) : [];
   // A finding about the end of the run already says how many queues it would take.

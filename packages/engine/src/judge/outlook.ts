@@ -26,6 +26,8 @@ export interface Outlook {
   /** Requests per second that each target would be sent, by all queues. */
   targetLoads: Map<number, number>;
   paused: boolean;
+  /** True when each of its tasks leads to another, so that its traffic rises with whatever it is allowed. */
+  feedsItself: boolean;
   cause: Cause;
   /** Tasks left that are due, in flight or waiting for a retry. */
   waiting: number;
@@ -75,10 +77,10 @@ function eventsOn(run: Run, queue: QueueRun, events: PlanEvent[]): PlanEvent[] {
 const mayRelieve = ({ kind }: PlanEvent, overRateLimit: boolean): boolean =>
   kind === 'updateQueue' || kind === 'resume' || kind === 'recreate' || (kind === 'updateTarget' && !overRateLimit);
 
-/** `cycling` says that handlers keep creating tasks for one another. */
-export function outlooksOf(run: Run, cycling: boolean): Outlook[] {
+/** `cycling` holds the queues whose handlers keep creating tasks for one another. */
+export function outlooksOf(run: Run, cycling: Set<number>): Outlook[] {
   const { duration } = run;
-  const fedForGood = cycling || run.model.sources.some((source) => ongoingRate(run, source) > 0);
+  const fedForGood = cycling.size > 0 || run.model.sources.some((source) => ongoingRate(run, source) > 0);
   const targetLoads = new Map<number, number>();
   const alone = run.queues.map((queue) => {
     const odds = oddsOf(run, queue, duration);
@@ -110,6 +112,7 @@ export function outlooksOf(run: Run, cycling: boolean): Outlook[] {
       ...outlook,
       ceiling: target && target.rate <= ceiling.rate ? target : ceiling,
       targetLoads,
+      feedsItself: cycling.has(queue.index),
       cause: queue.measured.limitedBy.at(-1)?.cause ?? 'demand',
       waiting: Math.max(0, queue.measured.totals.remaining - scheduledAhead(queue, duration)),
       changesLater: events.length > 0,

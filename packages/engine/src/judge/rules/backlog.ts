@@ -1,5 +1,5 @@
 import { seconds } from '../../base/duration.ts';
-import { formatMoment, formatRate, formatShare } from '../../base/format.ts';
+import { formatMoment, formatNumber, formatRate, formatShare } from '../../base/format.ts';
 import { highest, sumOf } from '../../base/lists.ts';
 import { METRICS } from '../../formulas/monitoring.ts';
 import { targetOf } from '../../model/setup.ts';
@@ -13,6 +13,7 @@ import { LIMIT_NAMES, sentences, tasks, whole } from '../wording.ts';
 import { doomedOf, totalDoomed } from './dropped.ts';
 import { adviseCapacity, raiseCapacity } from './more-capacity.ts';
 import { confirmBacklog, demandArithmetic, unfinished } from './unfinished.ts';
+import { quotaRunsOutLater } from './unspent-quota.ts';
 
 /** From this share of its ceiling, a queue takes too long to work off any backlog to be called safe. */
 const FULL = 0.98;
@@ -99,6 +100,7 @@ function whyBehind(run: Run, outlook: Outlook): string {
 function growing(run: Run, outlook: Outlook, rate: number): Finding {
   const { queue, waiting, paused } = outlook;
   const { from } = lastFifth(run.duration);
+  const climb = rate * 60 >= 1 ? `${whole(rate * 60)} a minute` : `${formatNumber(rate * 3600)} an hour`;
   return {
     rule: 'backlog-growing',
     severity: 'error',
@@ -110,7 +112,7 @@ function growing(run: Run, outlook: Outlook, rate: number): Finding {
       paused ? 'Add a resume event.' : adviseCapacity(run, outlook),
     ),
     arithmetic: `${demandArithmetic(outlook)} Over the last fifth of the run the backlog grows by ${formatRate(rate)}.`,
-    confirm: confirmBacklog(outlook, `It climbs by about ${whole(Math.max(1, rate * 60))} a minute.`),
+    confirm: confirmBacklog(outlook, `It climbs by about ${climb}.`),
     field: paused ? (queue.changes.length ? 'events' : `${queue.path}.start`) : outlook.ceiling.field,
     fix: raiseCapacity(run, outlook),
   };
@@ -158,6 +160,8 @@ function noHeadroom(run: Run, outlook: Outlook): Finding {
 /** Judges what a queue holds when the run ends. At most one finding: the gravest. */
 export function backlogAtEnd(run: Run, outlook: Outlook): Finding[] {
   const { queue, demand, ceiling, paused, relievedLater, odds } = outlook;
+  const unspent = isOverloaded(outlook) && !paused && quotaRunsOutLater(run, outlook);
+  if (unspent) return [unspent];
   const rate = limitStillRising(run, outlook) ? 0 : growthRate(run, outlook);
   if (rate > 0) return [growing(run, outlook, rate)];
   const left = outlook.waiting - totalDoomed(doomedOf(run, outlook)) * (odds.poison ? 1.2 : 1);

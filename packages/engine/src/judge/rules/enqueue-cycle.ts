@@ -68,7 +68,7 @@ function gainOf(members: number[], links: Link[][], weight: (link: Link) => numb
   return gain;
 }
 
-export function cyclesOf(setup: Setup, at: number): Cycle[] {
+function cyclesOf(setup: Setup, at: number): Cycle[] {
   if (setup.targets.every((target) => !settingsAt(target, at).enqueues.length)) return [];
   const links = setup.queues.map((queue) => linksOf(setup, queue, at));
   const parents = setup.queues.map((): number[] => []);
@@ -91,6 +91,14 @@ export function cyclesOf(setup: Setup, at: number): Cycle[] {
     ];
   });
 }
+
+/** The queues whose handlers, when the run ends, keep creating tasks for one another. */
+export const endlessCycles = (setup: Setup): Set<number> =>
+  new Set(
+    cyclesOf(setup, setup.model.duration).flatMap(({ queues, withRepeats }) =>
+      withRepeats >= 1 ? queues.map(({ index }) => index) : [],
+    ),
+  );
 
 const about = (
   setup: Setup,

@@ -19,7 +19,7 @@ import { confirmCreations, during, type Fix, sentences } from '../wording.ts';
 const UTILIZATION = 0.8;
 const MOSTLY_FAILING = 0.5;
 
-type Load = Pick<Outlook, 'queue' | 'odds' | 'demand' | 'targetLoads'>;
+type Load = Pick<Outlook, 'queue' | 'odds' | 'demand' | 'targetLoads' | 'feedsItself'>;
 
 /** True where a target refuses, times out or has slowed the queue. Sending more would only add to that. */
 export function targetStruggles(run: Run, queue: QueueRun): boolean {
@@ -62,6 +62,7 @@ function targetWithoutRoom(run: Run, { queue, demand, targetLoads }: Load): stri
 export function adviseCapacity(run: Run, load: Load): string {
   if (load.odds.failure > MOSTLY_FAILING)
     return `${formatShare(load.odds.failure)} of attempts on ${targetOf(run, load.queue, run.duration).name} fail, so mend the handler first: higher limits would only send more retries.`;
+  if (load.feedsItself) return 'Its tasks keep creating more, so higher limits would only feed that: end the chain.';
   if (targetStruggles(run, load.queue))
     return 'The target is already refusing or failing requests, so higher limits would make it worse: scale it, speed it up or send less.';
   const full = targetWithoutRoom(run, load);
@@ -89,6 +90,7 @@ export function raiseCapacity(run: Run, load: Load & { paused?: boolean }): Fix 
   const { queue, demand, odds } = load;
   if (
     load.paused ||
+    load.feedsItself ||
     odds.failure > MOSTLY_FAILING ||
     odds.poison ||
     targetStruggles(run, queue) ||
