@@ -5,7 +5,7 @@ import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
 
-/** RFC 9457 problem details, with the path of each bad field in `errors`. */
+/** An error body as RFC 9457 defines it. `errors` locates each fault. */
 export const problemDetailsSchema = z
   .object({
     type: z.string(),

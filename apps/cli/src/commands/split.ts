@@ -62,7 +62,7 @@ export function addSplit(program: Command): void {
     .requiredOption('--rate <tasks>', 'tasks created per second, by both versions together', plainNumber)
     .requiredOption(
       '--share <share>',
-      "the part of the new version's traffic that goes to new queues, such as 0.5",
+      "how much of the new version's traffic the new queues get, such as 0.5",
       plainNumber,
     )
     .option('--precision <percent>', 'round each step down to a multiple of this (default: exact)', plainNumber)

@@ -26,7 +26,7 @@ export const GOOGLE_SPLIT = {
 export interface SplitOptions {
   /** Tasks created per second, by both versions together. */
   rate: number;
-  /** The part of the new version's traffic that goes to the new queues. */
+  /** How much of the new version's traffic the new queues get. */
   share: number;
   /** In percent. Without it, steps are exact. */
   precision?: number;

@@ -35,7 +35,7 @@ function dependsOnProfile(profiles: Profiles, name: ThrottledProfile, reason: Fi
   };
 }
 
-/** Typical's result, with the worst verdict of the three and their finish times as a range. */
+/** The figures are typical's, the verdict is the gravest of any profile, and finish times become a range. */
 export function combineProfiles(profiles: Profiles): Result {
   const { slow, typical, fast } = profiles;
   const all = [typical, slow, fast];

@@ -15,7 +15,7 @@ function standingRate({ plan, queues }: Model, source: Source): number {
   return (traffic?.kind === 'steady' || traffic?.kind === 'trace') && first?.from === 0 ? first.rate : 0;
 }
 
-/** Fills in `before`: a warm queue is taken to have carried the steady traffic that it has at time 0, retries included. */
+/** Fills in `before`: a warm queue's opening traffic, with its retries, is assumed to have been flowing already. */
 export function inferHistory(model: Model): void {
   const standing = model.queues.map(() => 0);
   for (const source of model.sources)

@@ -86,7 +86,7 @@ export const queueSchema = z.strictObject({
   id: queueId,
   count: integer(1, LIMITS.queues)
     .optional()
-    .describe("Above 1: a group of identical queues. Limits are each queue's."),
+    .describe('How many identical queues this entry stands for. Limits apply to each.'),
   names: z
     .strictObject({
       prefix: matching(/^[A-Za-z0-9-]{0,90}$/, 'up to 90 letters, digits and hyphens'),

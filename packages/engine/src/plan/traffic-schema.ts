@@ -58,7 +58,7 @@ export const trafficSchema = z.discriminatedUnion('kind', [
     ...common,
     oldQueue: queueId.optional().describe('Gets the traffic that queue does not.'),
     rate: rate.describe('Of both versions together.'),
-    share: share.optional().describe("The part of the new version's traffic that goes to queue. Default 1."),
+    share: share.optional().describe("How much of the new version's traffic this queue gets. Default 1."),
     steps: list(z.tuple([duration(), number(0, 100, ' (percent)')]), 1000).describe(
       '[time, percent on the new version].',
     ),

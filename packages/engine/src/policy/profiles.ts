@@ -59,17 +59,17 @@ export const GOVERNOR_EVIDENCE: Readonly<Record<keyof GovernorConstants, { label
   interval: { label: 'Time between rate changes', basis: 'Measured once.' },
   maxStep: {
     label: 'Largest rise per change',
-    basis: '10/s was measured at a limit of 50/s; it may be a fifth of the limit.',
+    basis: 'The one queue measured had a limit of 50/s and gained 10/s a step, so the step could scale with the limit.',
   },
   idleAfter: {
     label: 'Idle time before a queue is cold',
-    basis: "A few minutes in one edition of Google's guide, over a week in another.",
+    basis: "Editions of Google's guide disagree: from minutes to more than a week.",
   },
   spikeHeadroom: {
     label: 'Headroom kept over recent traffic',
-    basis: 'One Google page says that spikes ramp, another that warm queues burst.',
+    basis: 'Google's pages disagree on whether a warm queue ramps up to a spike or bursts.',
   },
   overloadShare: { label: 'Share of 429 and 503 that slows a queue', basis: 'A guess.' },
   errorShare: { label: 'Share of all server errors that slows a queue', basis: 'A guess.' },
-  cut: { label: 'Share of the rate kept after errors', basis: 'A guess; 0 is Google\'s word "reset".' },
+  cut: { label: 'Share of the rate kept after errors', basis: 'Guessed. Google writes "reset", which would be 0.' },
 };

@@ -3,7 +3,7 @@ export const RAMP_RULE = {
   startRate: 500,
   growth: 0.5,
   everySeconds: 300,
-  /** Ours: lets through noise and the rounding in Google's own table, where 1.5% to 2.3% is +53%. */
+  /** Ours. Without it chance would fail a plan, and so would Google's rounded step from 1.5% to 2.3%. */
   tolerance: 0.03,
   /** Ours: one second's creations over this multiple of the ceiling are a spike. */
   spikeFactor: 2,

@@ -114,7 +114,7 @@ export class Gate {
     return this.inFlight < HALF_A_TASK ? this.busyAt + idleAfter : Number.POSITIVE_INFINITY;
   }
 
-  /** Below the configured rate the bucket holds one token, so a throttled queue does not burst. */
+  /** A throttled queue must not burst, so its bucket shrinks to one token. */
   private follow(now: number): void {
     const { maxDispatchesPerSecond: configured, maxConcurrentDispatches: slots, maxBurstSize } = this.limits;
     const { meter, weight, reported } = this;
