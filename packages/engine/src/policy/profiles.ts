@@ -67,9 +67,9 @@ export const GOVERNOR_EVIDENCE: Readonly<Record<keyof GovernorConstants, { label
   },
   spikeHeadroom: {
     label: 'Headroom kept over recent traffic',
-    basis: 'Google's pages disagree on whether a warm queue ramps up to a spike or bursts.',
+    basis: "Google's pages disagree on whether a warm queue ramps up to a spike or bursts.",
   },
-  overloadShare: { label: 'Share of 429 and 503 that slows a queue', basis: 'A guess.' },
-  errorShare: { label: 'Share of all server errors that slows a queue', basis: 'A guess.' },
+  overloadShare: { label: 'Share of 429 and 503 that slows a queue', basis: 'Guessed.' },
+  errorShare: { label: 'Share of all server errors that slows a queue', basis: 'Guessed.' },
   cut: { label: 'Share of the rate kept after errors', basis: 'Guessed. Google writes "reset", which would be 0.' },
 };
