@@ -36,8 +36,8 @@ function redirected(request: Outgoing, status: number, url: URL): Outgoing {
 
 /** One attempt's requests: the first, and any redirects. The answer's body is counted and thrown away. */
 export class Exchange implements Dispatcher.DispatchHandler {
-  /** From its creation to its first request. */
-  waitedMs = 0;
+  /** Seconds from its creation to its first request. */
+  heldUp = 0;
   private readonly createdAt = performance.now();
   private controller: Dispatcher.DispatchController | undefined;
   private status = 0;
@@ -56,7 +56,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   start(): void {
     const { url, method, headers, body } = this.request;
     const problem = this.destinations.refusalOfUrl(url);
-    if (!this.redirects) this.waitedMs = performance.now() - this.createdAt;
+    if (!this.redirects) this.heldUp = (performance.now() - this.createdAt) / 1000;
     if (problem) this.finish({ status: this.status || UNREACHABLE, problem });
     else this.agent.dispatch({ origin: url.origin, path: url.pathname + url.search, method, headers, body }, this);
   }

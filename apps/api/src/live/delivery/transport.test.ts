@@ -143,7 +143,7 @@ test('past the bound on open requests, more wait their turn and are marked as de
   await until(() => target.seen.length);
   abandonUnsent();
   abandon();
-  expect(await next).toEqual({ status: 200, ourFault: true });
+  expect(await next).toEqual({ status: 200, ourFault: true, heldUp: expect.any(Number) });
   expect(target.seen.map(({ url }) => url)).toEqual(['/hang', '/next']);
 });
 

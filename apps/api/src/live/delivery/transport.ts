@@ -15,8 +15,8 @@ export interface Transport {
  * several requests, so a burst that opened one for each task would stall the loop, and the stall make the next burst.
  */
 const GROWTH_PER_TURN = 8;
-/** A request that waited longer than this for its turn was held up by us. */
-const FORGIVEN_WAIT_MS = 500;
+/** Seconds. A request that waits longer for its turn shows that we are behind. */
+const FORGIVEN_WAIT = 0.5;
 
 /** Sends over pools of kept-alive connections, one request on each at a time, to permitted destinations only. */
 export class HttpTransport implements Transport {
@@ -38,12 +38,14 @@ export class HttpTransport implements Transport {
 
   send(request: Outgoing, answer: (answer: Answer) => void): () => void {
     const pastBound = this.open.size + this.waiting.size >= this.mostOpen;
+    const waits = this.waiting.size > 0 || !this.hasRoom();
     const exchange = new Exchange(this.agent, this.destinations, request, (given) => {
       this.forget(exchange);
-      answer(pastBound || exchange.waitedMs > FORGIVEN_WAIT_MS ? { ...given, ourFault: true } : given);
+      const { heldUp } = exchange;
+      answer(waits ? { ...given, heldUp, ourFault: given.ourFault || pastBound || heldUp > FORGIVEN_WAIT } : given);
     });
-    if (!this.waiting.size && this.hasRoom()) this.start(exchange);
-    else this.waiting.add(exchange);
+    if (waits) this.waiting.add(exchange);
+    else this.start(exchange);
     return () => {
       exchange.abandon();
       this.forget(exchange);

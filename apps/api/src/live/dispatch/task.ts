@@ -10,6 +10,8 @@ export interface Answer {
   problem?: string;
   /** This machine delayed or failed the attempt, for want of sockets. */
   ourFault?: boolean;
+  /** Seconds for which the request waited here before it was sent, which are no part of the target's latency. */
+  heldUp?: number;
 }
 
 export interface Attempt {

@@ -88,9 +88,9 @@ export class HttpDelivery implements Delivery {
 
   attempted(queue: PlayedQueue, { id, target }: PlayedTask, attempt: Attempt): void {
     const { clock, meters, model } = this.parts;
-    const { status = 0, ourFault } = attempt.answer ?? {};
+    const { status = 0, ourFault, heldUp = 0 } = attempt.answer ?? {};
     this.log.add(queue.name, this.namePrefix + id, attempt);
-    this.observations[target]?.add(status, clock.now - attempt.startedAt);
+    this.observations[target]?.add(status, clock.now - attempt.startedAt - heldUp);
     if (ourFault) this.ourFailures++;
     const meter = meters[target];
     if (!this.urls[target] || !meter) return;
