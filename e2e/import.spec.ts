@@ -86,6 +86,17 @@ test('a file dropped on the page updates the open plan, whose traffic stays', as
   await expect(verdictOf(page)).toContainText(/fails/i);
 });
 
+test('a folder dropped on the page is read with its modules', async ({ page, context }) => {
+  await page.goto('./');
+  await expect(verdictOf(page)).toBeVisible();
+  // A script cannot make a drag that holds a folder; the browser's own input can.
+  const browser = await context.newCDPSession(page);
+  const data = { items: [], files: [TERRAFORM_FOLDER], dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop'])
+    await browser.send('Input.dispatchDragEvent', { type, x: 900, y: 600, data });
+  await expect(page.getByRole('dialog')).toContainText(/modules\/queue\/main\.tf.*4 queues from Terraform/);
+});
+
 test('text that is no configuration says so, and a plan simply opens', async ({ page }) => {
   await page.goto('./');
   const dialog = await openImport(page);

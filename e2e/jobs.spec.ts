@@ -36,10 +36,16 @@ test('a launch is sized, stressed and taken away as Terraform', async ({ page })
   await expectAccessible(page);
   await openSafePlan(page);
   await expect(verdict(page)).toHaveText('Passes');
+  // 15 queues send 7,500/s at most, which is 25% over the peak.
+  await click(page, 'Margin');
+  await expect(page.getByRole('tabpanel')).toContainText(/does no harm2[05]% more traffic/);
+  await page.getByRole('radio', { name: 'Scenarios' }).check();
+  await showTab(page, 'Runbook');
+  await expect(page.getByRole('tabpanel')).toContainText('service: up to 100 instances of 80 requests');
   await showTab(page, 'What if');
   await expect(scenario(page, /First attempt/)).toContainText('Fails');
   await expect(scenario(page, /Twice the latency/)).toContainText('Passes');
-  await expect(await exported(page, 'Terraform')).toContainText('google_cloud_tasks_queue');
+  await expect((await exported(page, 'Terraform')).last()).toContainText('google_cloud_tasks_queue');
 });
 
 test('three ways to resume are compared, and the first attempt is fixed', async ({ page }) => {
@@ -64,6 +70,7 @@ test('a quota gives a rate, its proof and its command', async ({ page }) => {
   await expect(answers(page)).toContainText('(10 + 60 × 4.8) × 2 = 596');
   await page.keyboard.press('Enter');
   await expect(page.getByRole('tabpanel')).toContainText('--max-dispatches-per-second=4.8', { timeout: 30_000 });
+  await expect(page.getByRole('tabpanel')).not.toContainText('--clear-');
   await expect(verdict(page)).toHaveText('Passes');
 });
 
@@ -74,7 +81,10 @@ test('a retry goal gives a policy that loses nothing', async ({ page }) => {
   await expect(page.getByRole('tabpanel')).toContainText('Gives up after 17 attempts');
   await showTab(page, 'What if');
   await expect(scenario(page, /Today's policy/)).toContainText('Fails');
-  await expect(await exported(page, 'Terraform')).toContainText(/max_attempts += 17/);
+  await expect(await exported(page, 'Terraform')).toContainText([
+    /- +max_attempts += 10\s+\+ +max_attempts += 17/,
+    /rate_limits/,
+  ]);
 });
 
 test('a job with no safe plan says why, and keeps its answers', async ({ page }) => {
@@ -89,4 +99,29 @@ test('a job with no safe plan says why, and keeps its answers', async ({ page })
   await expectAccessible(page);
   await page.keyboard.press('Enter');
   await expect(page.getByLabel('Split by')).toHaveValue('cloudRun');
+});
+
+test('pasted retry settings and a goal give a Terraform diff, which stays once it is applied', async ({ page }) => {
+  await page.goto('./');
+  await page.getByRole('button', { name: 'Import', exact: true }).click();
+  await page
+    .getByLabel('Paste a queue configuration')
+    .fill('name: projects/shop/locations/us-east1/queues/orders\nretryConfig:\n  maxAttempts: 10\nstate: RUNNING');
+  await click(page, 'Import without traffic');
+  await showTab(page, 'Retries');
+  await page.getByLabel('Outlive an outage of').fill('30m');
+  await page.getByLabel('Give up within').fill('1h');
+  await click(page, 'Try this policy');
+  const diff = /"orders".*- +max_attempts += 10\s+\+ +max_attempts += 17/s;
+  await expect(page.getByRole('tabpanel').locator('pre')).toContainText(diff);
+  await expectAccessible(page);
+  await click(page, 'Apply to orders');
+  await expect((await exported(page, 'Terraform')).first()).toContainText(diff);
+});
+
+test('the list of jobs leads to the diagnosis too', async ({ page }) => {
+  await page.goto('./');
+  await click(page, 'What are you about to do?');
+  await click(page, 'A queue is slow right now');
+  await expect(page.getByRole('tabpanel', { name: 'Diagnose' })).toBeVisible();
 });

@@ -44,6 +44,11 @@ test('a rehearsal is watched, disturbed, stopped and compared with its predictio
   await button('Stop').click();
   await expect(page.getByText(/The dispatch rate was [\d.]+% away from the prediction/)).toBeVisible();
   await expectAccessible(page);
+  await expect(page.getByText('a rehearsal of another plan')).toBeHidden();
+  const colleague = await page.context().newPage();
+  await openPlan(colleague, { ...plan, name: 'Something else' }, 'live');
+  await expect(colleague.getByText('a rehearsal of another plan')).toBeVisible();
+  await colleague.close();
   // A starved machine is told so, in place of the offer.
   if (await page.getByText('The dispatcher itself did not keep up').count()) return;
   await button('Put into the plan').click();

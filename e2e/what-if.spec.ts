@@ -14,7 +14,7 @@ const verdict = (page) => page.getByRole('region', { name: 'Verdict' });
 
 test('a pass comes with its margin, and scenarios travel in the link', async ({ page, browser }) => {
   await openPlan(page, plan, 'compare');
-  await expect(verdict(page)).toContainText(/Margin: it takes [45]0% more traffic, [45]0% more latency/);
+  await expect(verdict(page)).toContainText(/Margin: it withstands [45]0% more traffic, [45]0% more latency/);
   await page.getByRole('button', { name: 'Twice the latency' }).click();
   await expect(page.getByRole('row', { name: /Twice the latency/ })).toContainText('Fails');
   await page.getByRole('button', { name: 'Your own…' }).click();

@@ -1,4 +1,4 @@
-import { describeMargin, type Margins } from '@rampwise/engine/what-if';
+import { describeMargin, type Margin, type Margins } from '@rampwise/engine/what-if';
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { create } from 'zustand';
 import { standingOf } from '../state/standing.ts';
@@ -8,6 +8,7 @@ import { useSimulation } from './use-simulation.ts';
 /** Margins take a hundred simulations, so they wait until typing has stopped. */
 const QUIET_MS = 700;
 
+const both = new Intl.ListFormat('en');
 const either = new Intl.ListFormat('en', { type: 'disjunction' });
 
 export const useMarginProgress = create<{ done?: number }>(() => ({}));
@@ -30,6 +31,12 @@ export function useMargins(): { fails: boolean; query: UseQueryResult<Margins> }
   return { fails, query };
 }
 
+function listed(margins: Margin[]): string {
+  const some = margins.filter(({ holdsUpTo }) => holdsUpTo > 0).map(describeMargin);
+  const none = margins.filter(({ holdsUpTo }) => holdsUpTo === 0).map(describeMargin);
+  return [either.format(some), none.join(', ')].filter(Boolean).join(', but ');
+}
+
 /** What follows the word "Margin". Undefined where the plan fails. */
 export function useMarginText(): string | undefined {
   const { fails, query } = useMargins();
@@ -39,7 +46,7 @@ export function useMarginText(): string | undefined {
   if (!query.data) return query.error ? 'could not be worked out.' : 'working it out…';
   const { margins, failure } = query.data;
   if (failure) return 'none. It passes with this seed, but fails on average.';
-  const some = margins.filter(({ holdsUpTo }) => holdsUpTo > 0).map(describeMargin);
-  const none = margins.filter(({ holdsUpTo }) => holdsUpTo === 0).map(describeMargin);
-  return `it takes ${[either.format(some), none.join(', ')].filter(Boolean).join(', but ')}.`;
+  const byRamp = margins.filter(({ rampAside }) => rampAside).map(({ kind }) => (kind === 'outage' ? 'outages' : kind));
+  const aside = byRamp.length ? ` For ${both.format(byRamp)}, the first limit is 500/50/5.` : '';
+  return `it withstands ${listed(margins)}.${aside}`;
 }

@@ -1,4 +1,5 @@
 import { diffPlans, type Plan, valueAt } from '@rampwise/engine';
+import { namedPath } from '@rampwise/engine/what-if';
 import type { ReactNode } from 'react';
 import { type DiffLine, diffLines } from './diff-lines.ts';
 import './plan-diff.css';
@@ -49,13 +50,5 @@ export function PlanDiff({
         <Change key={path} path={namedPath(after, path)} lines={diffLines(valueAt(before, path), value)} />
       ))}
     </ul>
-  );
-}
-
-/** `queues[emails].count` for `queues[0].count`. */
-function namedPath(plan: Plan, path: string): string {
-  return path.replace(
-    /^(queues|targets)\[(\d+)\]/,
-    (_, list: 'queues' | 'targets', index: string) => `${list}[${plan[list][Number(index)]?.id ?? index}]`,
   );
 }

@@ -1,4 +1,4 @@
-import { diffPlans, formatShare, type Plan, type PlanEvent, seconds } from '@rampwise/engine';
+import { diffPlans, formatNumber, formatRate, formatShare, type Plan, type PlanEvent, seconds } from '@rampwise/engine';
 import type { Marker } from './series.ts';
 
 /** The targets that a queue's tasks reach at some time, followed by those that they call. */
@@ -18,11 +18,19 @@ export function targetsBehind(plan: Plan, queueId: string): string[] {
   return [...ids];
 }
 
-/** `maxDispatchesPerSecond 50, errorRate 1`. */
+/** The steps of a schedule stand close together, so their labels have room for little but the figure. */
+const BRIEFLY: Record<string, (value: number) => string> = {
+  maxDispatchesPerSecond: formatRate,
+  maxConcurrentDispatches: (slots) => `${formatNumber(slots)} slots`,
+};
+
+/** `50/s, errorRate 1`. */
 function describeSettings(settings: object | undefined, cleared: readonly string[] = []): string {
   const leaf = (path: string): string => path.split('.').at(-1) ?? path;
   const set = diffPlans({}, settings ?? {}).map(({ path, value }) =>
-    typeof value === 'object' ? `new ${leaf(path)}` : `${leaf(path)} ${value}`,
+    typeof value === 'object'
+      ? `new ${leaf(path)}`
+      : (BRIEFLY[leaf(path)]?.(Number(value)) ?? `${leaf(path)} ${value}`),
   );
   return [...set, ...cleared.map((path) => `default ${leaf(path)}`)].join(', ');
 }

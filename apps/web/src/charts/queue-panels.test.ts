@@ -46,6 +46,17 @@ test('where dispatches alone break 500/50/5, their ceiling is shown', () => {
   expect(shown(rate)).toContain('500/50/5 for dispatches');
 });
 
+test('a drain within 500/50/5 is shown with its own ceiling, and its steps by their rates', () => {
+  const rate = (maxDispatchesPerSecond) => ({ rateLimits: { maxDispatchesPerSecond } });
+  const queues = [{ id: 'q', target: 't', count: 4, backlog: 2_000_000, ...rate(125) }];
+  const events = [187, 280].map((to, i) => ({ kind: 'updateQueue', at: 300 * (i + 1), queue: 'q', set: rate(to) }));
+  const parts = { ...steady(10), queues, events };
+  const drain = panel(run(parts, 'off'), 'rate');
+  expect(drain.spans).toEqual([]);
+  expect(shown(drain)).toContain('500/50/5 for dispatches');
+  expect(planMarkers(planWith(parts), 'q').map(({ label }) => label)).toEqual(['187/s', '280/s']);
+});
+
 test('hatching leaves out the calm between two breaches, and marks every queue of a family', () => {
   // Each queue alone stays under 500/s; together they jump to 800/s, twice.
   const queues = ['q1', 'q2'].map((id) => ({ id, target: 't' }));

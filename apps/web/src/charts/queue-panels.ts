@@ -6,7 +6,7 @@ import type { Panel } from './time-chart.tsx';
 const STATUS_TONES: Record<string, Tone> = { 429: 'retries', 500: 'failed', 503: 'status-a', 504: 'status-b' };
 const OTHER_STATUS_DASHES: Dash[] = ['short', 'long', 'dotted', 'dashed'];
 
-/** One ceiling is enough to start with, unless dispatches alone are over theirs somewhere. */
+/** One ceiling is enough to start with, unless dispatches go a way of their own. */
 function ceilings(curves: Curves<QueueResult>, { series }: QueueResult, spans: Span[], step: number): Series[] {
   const { created, createCeiling, dispatchCeiling } = series;
   if (!used(created) || !differ(createCeiling, dispatchCeiling)) {
@@ -21,12 +21,14 @@ function ceilings(curves: Curves<QueueResult>, { series }: QueueResult, spans: S
       return overFor > 60 + step;
     });
   };
+  // A drain runs far above the ceiling of steady creations, which alone would make it look like a breach.
+  const drains = series.dispatched.some((rate, i) => rate > (createCeiling[i] ?? 0) * (1 + RAMP_RULE.growth));
   return [
     curves.limit('ceiling', '500/50/5 for creations', createCeiling, 'dotted'),
     {
       ...curves.limit('dispatch-ceiling', '500/50/5 for dispatches', dispatchCeiling, 'dotted'),
       tone: 'dispatched',
-      startsHidden: spans.every(creationsOver),
+      startsHidden: !drains && spans.every(creationsOver),
     },
   ];
 }

@@ -98,3 +98,9 @@ export const usePlan = create<PlanStore>((set, get) => {
     redo: () => travel('future', 'past'),
   };
 });
+
+/** The open plan as it came, while undo still reaches back to that. */
+export function planAsOpened({ past, documentId }: Pick<PlanStore, 'past' | 'documentId'>): Plan | undefined {
+  const first = past.findIndex((revision) => revision.documentId === documentId);
+  return first === 0 && past.length === UNDO_STEPS ? undefined : past[first]?.plan;
+}

@@ -7,9 +7,19 @@ import { download } from './download.ts';
 interface CodeBlockProps {
   code: string;
   label: string;
-  /** Offers the code as a file of this name. */
+  /** Offers the code as a file of this name. A `.diff` is coloured. */
   filename?: string;
 }
+
+const CHANGES: Record<string, string> = { '+': 'added', '-': 'removed' };
+
+/** Each line keeps its sign, so the colour is never the only cue. */
+const diffLines = (code: string): ReactElement[] =>
+  [...code.matchAll(/.*\n|.+/g)].map(({ 0: line, index }) => (
+    <span key={index} className="diff-line" data-change={CHANGES[line.charAt(0)]}>
+      {line}
+    </span>
+  ));
 
 export function CodeBlock({ code, label, filename }: CodeBlockProps): ReactElement {
   return (
@@ -33,7 +43,7 @@ export function CodeBlock({ code, label, filename }: CodeBlockProps): ReactEleme
       </figcaption>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll long lines */}
       <pre tabIndex={0}>
-        <code>{code}</code>
+        <code>{filename?.endsWith('.diff') ? diffLines(code) : code}</code>
       </pre>
     </figure>
   );

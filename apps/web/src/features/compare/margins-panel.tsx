@@ -7,20 +7,35 @@ import { Panel } from '../../ui/panel.tsx';
 import { ErrorBanner } from '../../ui/problem-list.tsx';
 import { Progress } from '../../ui/progress.tsx';
 
-function Card({ margin }: { margin: Margin }): ReactElement {
-  const { kind, failure, failsAt, at } = margin;
+function Limit({ margin }: { margin: Margin }): ReactElement {
+  const { kind, failure, failsAt } = margin;
   return (
-    <li className="stack tight">
-      <h3 className="eyebrow">
-        {kind}
-        {at !== undefined && ` from ${formatMoment(at)}`}
-      </h3>
+    <>
       <p className="margin-figure">{describeMargin(margin)}</p>
       <p className="small muted">
         {failure && failsAt !== null
           ? `With ${describeStress(kind, failsAt)}: ${failure.message}`
           : 'Nothing in the plan fails. Give it an objective, such as the longest wait, to see what does.'}
       </p>
+    </>
+  );
+}
+
+function Card({ margin }: { margin: Margin }): ReactElement {
+  const { kind, at, rampAside } = margin;
+  return (
+    <li className="stack tight">
+      <h3 className="eyebrow">
+        {kind}
+        {at !== undefined && ` from ${formatMoment(at)}`}
+      </h3>
+      <Limit margin={margin} />
+      {rampAside && (
+        <>
+          <h4 className="small margin-aside">If breaking 500/50/5 does no harm</h4>
+          <Limit margin={{ kind, ...rampAside }} />
+        </>
+      )}
     </li>
   );
 }
@@ -47,7 +62,7 @@ export function MarginsPanel(): ReactElement {
   return (
     <Panel
       title="Margins"
-      note="What the plan takes, one thing at a time, before any profile fails it. By the flow driver."
+      note="What the plan withstands, one thing at a time, before any profile fails it. By the flow driver."
     >
       {body()}
     </Panel>

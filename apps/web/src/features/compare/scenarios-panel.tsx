@@ -47,8 +47,8 @@ function Overlaid({ plan, result, overlays }: { plan: Plan; result: Result; over
         <ChoiceField label="Queue" value={queueId} options={options} onChange={useView.getState().selectQueue} />
       )}
       <span className="muted">
-        {result.profiles && `Under the ${result.profile} profile. `}A curve that would lie on the baseline's is left
-        out.
+        {result.profiles && `Curves rest on the ${result.profile} guess at Google's throttling. `}A curve that would lie
+        on the baseline's is left out.
       </span>
     </>
   );
@@ -134,7 +134,7 @@ export function ScenariosPanel({ plan, result }: { plan: Plan; result: Result })
     <>
       <Panel
         title="Scenarios"
-        note="Variations that travel with the plan and its link, simulated with the same seed."
+        note={`Variations that travel with the plan and its link, simulated with the same seed.${result.profiles ? ` Each verdict is the worst of the three profiles; the figures are the ${result.profile} one's.` : ''}`}
         actions={pinButton}
       >
         <div className="stack">

@@ -1,12 +1,12 @@
 import type { Plan } from '@rampwise/engine';
 import type { ReactElement } from 'react';
+import { eventSummary, queueSummary, targetSummary, trafficSummary } from '../../state/summaries.ts';
 import { EntryForm, TargetForm } from './entry-forms.tsx';
 import { type ListName, unusedId } from './restructure.ts';
 import type { Place } from './spec.ts';
-import { eventSummary, queueSummary, targetSummary, trafficSummary } from './summaries.ts';
 import { EVENT_FIELDS, EVENT_KINDS } from './tables/event.ts';
 import { QUEUE_FIELDS } from './tables/queue.ts';
-import { PRESETS } from './tables/target.ts';
+import { PRESETS, presetOf } from './tables/target.ts';
 import { TRAFFIC_FIELDS, TRAFFIC_KINDS } from './tables/traffic.ts';
 
 export type Entry<Name extends ListName> = NonNullable<Plan[Name]>[number];
@@ -51,7 +51,7 @@ const TARGETS: ListView<'targets'> = {
   title: 'Targets',
   noun: 'target',
   titleOf: ({ id }) => id,
-  summarise: targetSummary,
+  summarise: (target) => targetSummary(target, PRESETS[presetOf(target)].label),
   start: ({ targets }) => ({ id: unusedId(targets, 'new-target'), ...PRESETS.cloudRun.settings }),
   form: (place) => <TargetForm place={place} />,
 };

@@ -1,8 +1,9 @@
 import type { Prediction, RehearsalState } from '@rampwise/api/live-protocol';
-import { formatDuration, formatMoment, formatNumber, type Result } from '@rampwise/engine';
+import { formatDuration, formatMoment, formatNumber, type Plan, type Result } from '@rampwise/engine';
 import { Pause, Play, Square } from 'lucide-react';
 import { type ReactElement, type ReactNode, useMemo, useState } from 'react';
 import { ResultCharts } from '../../charts/result-charts.tsx';
+import { usePlan } from '../../state/plan-store.ts';
 import { Banner } from '../../ui/banner.tsx';
 import { Button } from '../../ui/button.tsx';
 import { ChoiceField } from '../../ui/choice-fields.tsx';
@@ -118,6 +119,19 @@ function Summary({ rehearsal }: { rehearsal: RehearsalState }): ReactElement {
   );
 }
 
+const identityOf = ({ name, queues }: Plan): string => JSON.stringify([name, queues.map(({ id }) => id)]);
+
+/** The server has one rehearsal, whoever started it, and its verdict would be read as the open plan's. */
+function OtherPlan({ played }: { played: Plan }): ReactNode {
+  const isOpen = usePlan((state) => identityOf(state.plan) === identityOf(played));
+  if (isOpen) return null;
+  return (
+    <Banner tone="warn" title="This is a rehearsal of another plan.">
+      It plays "{played.name || 'Untitled plan'}", and says nothing of the one that you have open.
+    </Banner>
+  );
+}
+
 /** `children` come between the summary and the charts. */
 export function Run({ rehearsal, children }: { rehearsal: RehearsalState; children: ReactNode }): ReactElement {
   const prediction = usePrediction(rehearsal);
@@ -125,6 +139,7 @@ export function Run({ rehearsal, children }: { rehearsal: RehearsalState; childr
   const demoIds = Object.keys(handlers).filter((id) => !handlers[id]);
   return (
     <>
+      {prediction && <OtherPlan played={prediction.plan} />}
       <Summary rehearsal={rehearsal} />
       {state === 'running' && prediction && demoIds.length > 0 && (
         <DemoControls plan={prediction.plan} ids={demoIds} elapsed={elapsed} />

@@ -1,5 +1,6 @@
 import type { Playbook } from '@rampwise/engine/playbooks';
 import { type ReactElement, useState } from 'react';
+import { useView } from '../../state/view-store.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { JobForm } from './job-form.tsx';
 import { JobList } from './job-list.tsx';
@@ -12,10 +13,14 @@ export default function PlaybooksDialog({ onClose }: { onClose: () => void }): R
     setPrevious(chosen);
     setChosen(undefined);
   };
+  const diagnose = (): void => {
+    useView.getState().setTab('diagnose');
+    onClose();
+  };
   if (chosen) return <JobForm playbook={chosen} onBack={back} onClose={onClose} />;
   return (
     <Dialog title="What are you about to do?" wide onClose={onClose}>
-      <JobList focused={previous} onChoose={setChosen} />
+      <JobList focused={previous} onChoose={setChosen} onDiagnose={diagnose} />
     </Dialog>
   );
 }

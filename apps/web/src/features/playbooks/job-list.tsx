@@ -15,9 +15,11 @@ import {
   Siren,
   Snowflake,
   Split,
+  Stethoscope,
   TrendingUp,
 } from 'lucide-react';
 import { type ReactElement, useEffect, useRef } from 'react';
+import { Button } from '../../ui/button.tsx';
 
 const ICONS: Record<string, LucideIcon> = {
   launch: Rocket,
@@ -41,9 +43,10 @@ interface JobListProps {
   /** The job that the user has just come back from. */
   focused?: Playbook;
   onChoose: (playbook: Playbook) => void;
+  onDiagnose: () => void;
 }
 
-export function JobList({ focused, onChoose }: JobListProps): ReactElement {
+export function JobList({ focused, onChoose, onDiagnose }: JobListProps): ReactElement {
   const returnTo = useRef<HTMLButtonElement>(null);
   useEffect(() => returnTo.current?.focus(), []);
   const entry = (playbook: Playbook): ReactElement => {
@@ -65,9 +68,14 @@ export function JobList({ focused, onChoose }: JobListProps): ReactElement {
   };
   return (
     <div className="stack">
-      <p className="muted">
-        Pick a job and give a few numbers. You get a plan to edit, and the commands to carry it out.
-      </p>
+      <div className="row spread">
+        <p className="muted">
+          Pick a job and give a few numbers. You get a plan to edit, and the commands to carry it out.
+        </p>
+        <Button icon={Stethoscope} onClick={onDiagnose}>
+          A queue is slow right now
+        </Button>
+      </div>
       <div className="job-groups">
         {PLAYBOOK_GROUPS.map((group) => (
           <section key={group}>

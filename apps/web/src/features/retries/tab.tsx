@@ -1,4 +1,5 @@
 import { applyEdits, checkPlan, diffPlans, type Plan, retryConfigOf, seconds } from '@rampwise/engine';
+import { terraformDiff } from '@rampwise/engine/export';
 import { retryTimeline } from '@rampwise/engine/formulas';
 import { type ReactNode, useMemo } from 'react';
 import { PlanDiff } from '../../charts/plan-diff.tsx';
@@ -8,6 +9,7 @@ import { useView } from '../../state/view-store.ts';
 import { Banner } from '../../ui/banner.tsx';
 import { Button } from '../../ui/button.tsx';
 import { ChoiceField } from '../../ui/choice-fields.tsx';
+import { CodeBlock } from '../../ui/code-block.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { ProblemList } from '../../ui/problem-list.tsx';
 import { AttemptChart } from './attempt-chart.tsx';
@@ -22,6 +24,7 @@ function Apply({ plan, next, queueId, valid }: { plan: Plan; next: Plan; queueId
   const edits = diffPlans(plan, next);
   const editorHasErrors = usePlan((state) => state.problems.length > 0);
   if (edits.length === 0) return null;
+  const diff = valid && terraformDiff(plan, next);
   const apply = (): void => {
     usePlan.getState().replace(next);
     trySettings(queueId);
@@ -40,7 +43,10 @@ function Apply({ plan, next, queueId, valid }: { plan: Plan; next: Plan; queueId
         </>
       }
     >
-      <PlanDiff before={plan} after={next} />
+      <div className="stack">
+        <PlanDiff before={plan} after={next} />
+        {diff && <CodeBlock label="Terraform, before and after" filename="retries.diff" code={diff} />}
+      </div>
     </Panel>
   );
 }

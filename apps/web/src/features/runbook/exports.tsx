@@ -1,7 +1,7 @@
 import { formatCount } from '@rampwise/engine';
 import { EXPORT_FORMATS, type Export, FORMAT_FACTS, PER_QUEUE_FORMATS } from '@rampwise/engine/export';
 import { Download } from 'lucide-react';
-import type { ReactElement } from 'react';
+import type { ReactElement, ReactNode } from 'react';
 import { usePlan } from '../../state/plan-store.ts';
 import { Banner } from '../../ui/banner.tsx';
 import { Button } from '../../ui/button.tsx';
@@ -11,6 +11,7 @@ import { download } from '../../ui/download.ts';
 import { JobFrame } from './job-frame.tsx';
 import { useRunbookChoices } from './runbook-store.ts';
 import { Sentences } from './sentences.tsx';
+import { TerraformChanges } from './terraform-changes.tsx';
 import { usePlanJob } from './use-plan-job.ts';
 
 const FORMATS = EXPORT_FORMATS.map((value) => ({ value, label: FORMAT_FACTS[value].label }));
@@ -22,7 +23,8 @@ const TABLES = [
 /** Laying out more than this in the page would stall it. */
 const LONGEST_SHOWN = 300_000;
 
-function Exported({ made }: { made: Export }): ReactElement {
+/** `children` come between the warnings and the file. */
+function Exported({ made, children }: { made: Export; children: ReactNode }): ReactElement {
   const { text, fileName, mediaType, warnings, verdict, summary } = made;
   return (
     <>
@@ -36,6 +38,7 @@ function Exported({ made }: { made: Export }): ReactElement {
           <Sentences items={warnings} />
         </Banner>
       )}
+      {children}
       {text.length <= LONGEST_SHOWN ? (
         <CodeBlock label={fileName} filename={fileName} code={text} />
       ) : (
@@ -93,7 +96,7 @@ export function Exports(): ReactElement {
         )}
       </div>
       <JobFrame job={job} label="Writing the export">
-        {job.answer && <Exported made={job.answer} />}
+        {job.answer && <Exported made={job.answer}>{format === 'terraform' && <TerraformChanges />}</Exported>}
       </JobFrame>
     </div>
   );

@@ -9,6 +9,7 @@ import { TimeChart } from '../../charts/time-chart.tsx';
 import { Banner } from '../../ui/banner.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Panel } from '../../ui/panel.tsx';
+import { Inputs } from './inputs.tsx';
 
 function Overview({ overview, duration }: Pick<Runbook, 'overview' | 'duration'>): ReactElement {
   const [rates, depth] = useMemo((): [Series[], Series[]] => {
@@ -25,12 +26,13 @@ function Overview({ overview, duration }: Pick<Runbook, 'overview' | 'duration'>
           ...highest,
           lows: lowest.values,
         },
-        { id: 'lowest', label: 'Attempts, lowest', tone: 'dispatched', ...lowest },
+        { id: 'lowest', label: 'Lower edge', tone: 'dispatched', ...lowest },
         {
           id: 'created',
           label: 'Created',
           tone: 'created',
           shape: 'step',
+          clipsSpikes: true,
           ...everyStep(overview.created, grid, 'held'),
         },
       ],
@@ -119,6 +121,8 @@ export function Review({ runbook }: { runbook: Runbook }): ReactElement {
           <div className="runbook-outlook">
             <Overview overview={runbook.overview} duration={duration} />
             <section className="stack tight">
+              <h3>The plan</h3>
+              <Inputs />
               <h3>Cost</h3>
               <p>
                 {costText(cost)} <span className="muted">{cost.notes.join(' ')}</span>

@@ -1,4 +1,11 @@
-import { findingText, momentTexts, type Runbook, type RunbookStep, readingCells } from '@rampwise/engine/export';
+import {
+  findingText,
+  momentTexts,
+  type Runbook,
+  type RunbookStep,
+  readingCells,
+  stopText,
+} from '@rampwise/engine/export';
 import type { ReactElement, ReactNode } from 'react';
 import { Badge } from '../../ui/badge.tsx';
 import { CodeBlock } from '../../ui/code-block.tsx';
@@ -51,7 +58,7 @@ function Step({ runbook, step }: StepProps): ReactElement {
         <Readings runbook={runbook} step={step} />
         {stopIf.length > 0 && (
           <p>
-            <strong>Stop if:</strong> {stopIf.join(' ')}
+            <strong>Stop if:</strong> {stopText(step)}
           </p>
         )}
         {undo && (

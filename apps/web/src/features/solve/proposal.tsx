@@ -48,7 +48,7 @@ export function Proposal({
     plan.assumptions?.profile === 'off' ? 'with throttling off' : 'under the slow, typical and fast profiles';
   return (
     <>
-      <Banner tone="pass" title={`This plan holds ${profiles}`}>
+      <Banner tone="pass" title={`This plan holds ${profiles}.`}>
         {timing && describeTiming(timing)}
       </Banner>
       <div className="row">

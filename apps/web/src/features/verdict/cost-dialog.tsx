@@ -17,7 +17,7 @@ const MOST_UNPRICED = 5;
 const COLUMNS: Column<CostRow>[] = [
   { header: 'Item', cell: ({ item }) => item },
   { header: 'Count', numeric: true, cell: ({ count }) => count !== undefined && formatNumber(count) },
-  { header: 'Price', numeric: true, cell: ({ price }) => price },
+  { header: 'Price', cell: ({ price }) => price },
   { header: 'Cost', numeric: true, cell: ({ cost }) => cost ?? '–' },
 ];
 

@@ -24,7 +24,7 @@ export function scheduleScript(runbook: Runbook): Document {
       blocks.length ? blocks : ["echo 'The plan has no timed steps.'"],
     ),
     warnings: [
-      'Prepare the queues first, with the gcloud export, and start this at T+0. It reads no metrics: watch those in the runbook, and press Ctrl-C to stop. Each gap counts from the end of the step before, so it runs late and never early.',
+      'Prepare the queues first, with the first steps of the runbook, and start this at T+0. It reads no metrics: watch those in the runbook, and press Ctrl-C to stop. Each gap counts from the end of the step before, so it runs late and never early.',
       ...runbook.warnings,
     ],
   };

@@ -79,7 +79,7 @@ export const expandGroup = definePlaybook(job, ({ rate, platform, queues, add, p
     ],
     notes: [steep ? { tone: 'warn', text: tooCoarse } : ROUNDING_NOTE],
     table: {
-      caption: 'Steps under 500/50/5',
+      caption: steep ? 'The finest steps that this split takes' : 'Steps under 500/50/5',
       headers: ['From', 'On the new version', 'To new queues', 'Their rate'],
       rows: steps.map((step) => [
         formatMoment(step.minute * 60),

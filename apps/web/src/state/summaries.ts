@@ -11,8 +11,7 @@ import {
   type PlanTraffic,
   rateLimitsOf,
 } from '@rampwise/engine';
-import { DURATION_NOTATION } from '../../ui/notation.ts';
-import { PRESETS, presetOf } from './tables/target.ts';
+import { DURATION_NOTATION } from '../ui/notation.ts';
 
 const time = (value: Duration): string => DURATION_NOTATION.write(value);
 const listed = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(' · ');
@@ -33,11 +32,12 @@ function latencySummary({ latency }: PlanTarget): string {
   return time(latency.kind === 'constant' ? latency.value : latency.mean);
 }
 
-function capacitySummary(target: PlanTarget): string {
-  const { capacity } = target;
+function capacitySummary({ capacity }: PlanTarget, platform?: string): string {
   switch (capacity?.kind) {
     case 'autoscaled':
-      return `${PRESETS[presetOf(target)].label}, ${formatNumber(capacity.maxInstances)} × ${capacity.concurrencyPerInstance}`;
+      return platform
+        ? `${platform}, ${formatNumber(capacity.maxInstances)} × ${capacity.concurrencyPerInstance}`
+        : `up to ${formatCount(capacity.maxInstances, 'instance')} of ${formatCount(capacity.concurrencyPerInstance, 'request')}`;
     case 'pool':
       return formatCount(capacity.workers, 'worker');
     case 'quota':
@@ -49,11 +49,18 @@ function capacitySummary(target: PlanTarget): string {
   }
 }
 
-export const targetSummary = (target: PlanTarget): string =>
+const errorSummary = ({ errorRate }: PlanTarget): string => (errorRate ? `${formatShare(errorRate)} fail` : '');
+
+/** Short enough for a row of the editor. `platform` names what scales it. */
+export const targetSummary = (target: PlanTarget, platform: string): string =>
+  listed(capacitySummary(target, platform), latencySummary(target), errorSummary(target));
+
+export const targetDescription = (target: PlanTarget): string =>
   listed(
     capacitySummary(target),
     latencySummary(target),
-    Boolean(target.errorRate) && `${formatShare(target.errorRate ?? 0)} fail`,
+    target.latency?.kind === 'percentiles' && `p95 ${time(target.latency.p95)}`,
+    errorSummary(target),
   );
 
 function amount(source: PlanTraffic): string {
@@ -61,7 +68,7 @@ function amount(source: PlanTraffic): string {
     case 'steady':
       return formatRate(source.rate);
     case 'ramp':
-      return `${formatRate(source.startRate)}, ${source.growth < 0 ? '' : '+'}${formatShare(source.growth)} every ${time(source.every)}`;
+      return `${formatRate(source.startRate)}, ${source.growth < 0 ? '' : '+'}${formatShare(source.growth)} every ${time(source.every)}${source.peakRate ? ` to ${formatRate(source.peakRate)}` : ''}`;
     case 'batch':
       return `${formatCount(source.tasks, 'task')}${source.at ? ` at ${time(source.at)}` : ''}`;
     case 'bursts':
