@@ -127,11 +127,25 @@ export class Junction {
     const { target } = this;
     const { capacity } = target.settings;
     if ((capacity.kind !== 'concurrency' && capacity.kind !== 'quota') || others > 0) return false;
+    return (
+      this.mostOf((lane) => (capacity.kind === 'quota' ? lane.mostIn(capacity.per) : lane.slots)) <= target.slots.size
+    );
+  }
+
+  /** Nor can it spend a quota that only this target calls, if its lanes' tokens pay for no more calls than that. */
+  private callsFitAlways(callee: Junction, perRequest: number): boolean {
+    const { capacity } = callee.target.settings;
+    const shared = callee.othersThan(this.index) > 0 || this.othersThan(OWN_LANES) > 0;
+    // Requests that waited can start closer together than their tokens came.
+    if (capacity.kind !== 'quota' || shared || this.target.slots.waits) return false;
+    return Math.ceil(perRequest) * this.mostOf((lane) => lane.mostIn(capacity.per)) <= capacity.requests;
+  }
+
+  /** Sums a bound over the lanes that have something to send. */
+  private mostOf(bound: (lane: Lane) => number): number {
     let most = 0;
-    for (const lane of this.lanes) {
-      if (lane.offer(1, false) > 0) most += capacity.kind === 'quota' ? lane.mostIn(capacity.per) : lane.slots;
-    }
-    return most <= target.slots.size;
+    for (const lane of this.lanes) if (lane.offer(1, false) > 0) most += bound(lane);
+    return most;
   }
 
   /** The variance over the mean of the number of requests that arrive in `seconds`. Calls count as Poisson. */
@@ -186,7 +200,7 @@ export class Junction {
       const { size, waits, holdSeconds } = callee.slots;
       const dispersion =
         size === NEVER || waits ? 1 : dispersionOfMultiples(this.startDispersion(holdSeconds), perRequest);
-      const share = callee.slots.startingShare(requests, dispersion);
+      const share = callee.slots.startingShare(requests, this.callsFitAlways(junction, perRequest) ? -1 : dispersion);
       const admitted = waits ? 1 - callee.expiredShare : Math.floor(perRequest) > size ? 0 : share;
       const ok = allSucceed(1 - callee.failureShare, perRequest) * allAdmitted(admitted, perRequest);
       this.callShares[i] = share;

@@ -105,6 +105,18 @@ const HARMFUL = [
 
 const HARMLESS = [
   [
+    '2 × (10 + 60 × 4.8) calls fit a quota of 600 a minute, to the last task',
+    {
+      duration: '20m',
+      queue: { backlog: 4321, rateLimits: { maxDispatchesPerSecond: 4.8 } },
+      targets: [
+        { id: 't', errorRate: 0.05, calls: [{ target: 'vendor', perRequest: 2 }] },
+        { id: 'vendor', capacity: { kind: 'quota', requests: 600, per: '1m' } },
+      ],
+      objectives: { maxRejectedShare: 0 },
+    },
+  ],
+  [
     'a warm group has always retried 40% of attempts',
     { duration: 90, queue: { count: 3 }, target: { errorRate: 0.4, errorStatus: 400 }, traffic: [steady(600)] },
   ],
@@ -178,4 +190,16 @@ it('offers no higher limits to a queue whose tasks multiply', () => {
   const { message, fix } = simulate(plan).findings.find(({ rule }) => rule === 'backlog-growing');
   expect(message).toMatch(/end the chain/);
   expect(fix).toBeUndefined();
+});
+
+it('blames a surge after an outage on the slowdown, and not on a cold ramp long past', () => {
+  const plan = onePlan({
+    duration: '1h',
+    profile: 'fast',
+    queue: { count: 8, start: 'cold' },
+    traffic: [steady(400)],
+    events: [change(1800, { errorRate: 1, errorStatus: 503 }, 2400)],
+  });
+  const { message } = simulate(plan).findings.find(({ rule }) => rule === 'ramp-queue');
+  expect(message).toMatch(/errors slow the dispatches/);
 });

@@ -73,12 +73,13 @@ function whyDispatchesSurge(run: Run, queues: QueueRun[], breaches: Breaches): s
   if (delayed)
     return 'The run starts with no task scheduled ahead, so this is no surge if that traffic was already flowing: check it without its scheduleDelay.';
   if (queues.some(({ model }) => model.backlog > 0)) return 'The backlog goes out as fast as the limits let it.';
-  const catchesUp =
-    run.constants &&
-    queues.some(({ measured }) =>
-      measured.limitedBy.some(({ cause, from }) => cause === 'cold-ramp' && from <= first.from),
-    );
-  if (catchesUp)
+  const throttled = queues
+    .flatMap(({ measured }) => measured.limitedBy)
+    .filter(({ cause, from }) => (cause === 'cold-ramp' || cause === 'congestion') && from <= breaches.worst.worstAt);
+  const latest = highest(throttled, ({ from }) => from)?.cause;
+  if (latest === 'congestion')
+    return 'Creations keep to the rule, but errors slow the dispatches, which then catch up faster than it allows.';
+  if (latest === 'cold-ramp')
     return 'Creations keep to the rule, but dispatches start late, in the cold ramp, and then catch up faster than it allows.';
   return queues.some(({ measured }) => causeAt(measured, first.from) !== 'demand')
     ? 'Creations keep to the rule; a backlog does not.'
