@@ -15,13 +15,17 @@ async function margins(source: string, flags: Flags): Promise<void> {
     import('@rampwise/engine/what-if'),
   ]);
   const found = await withProgress('Finding margins', (onProgress) => findMargins(plan, { onProgress }));
+  const limit = ({ kind, failure, failsAt }: Margin): string[] =>
+    failure && failsAt !== null ? [`  With ${describeStress(kind, failsAt)}: ${failure.message}`] : [];
   const line = (margin: Margin): string => {
     const from = margin.at === undefined ? '' : ` from ${formatMoment(margin.at)}`;
-    const limit =
-      margin.failure && margin.failsAt !== null
-        ? `\n  With ${describeStress(margin.kind, margin.failsAt)}: ${margin.failure.message}`
-        : '';
-    return `Takes ${describeMargin(margin)}${from}.${limit}`;
+    const { kind, rampAside } = margin;
+    const next = rampAside && { kind, ...rampAside };
+    return [
+      `Takes ${describeMargin(margin)}${from}.`,
+      ...limit(margin),
+      ...(next ? [`  If a breach of 500/50/5 does no harm, it takes ${describeMargin(next)}.`, ...limit(next)] : []),
+    ].join('\n');
   };
   if (flags.json) printJson(found);
   else

@@ -119,7 +119,7 @@ const REMEDIES: Record<DiagnosedCause, Remedies> = {
         command: keepWarmCommand(subject),
         cautions: [
           'Set NOOP_URL to that path. To undo it, stop the loop. For good, let your producer or Cloud Scheduler send the tasks.',
-          "A large spike may be ramped even so: Google's pages disagree on that.",
+          "A large spike may be ramped even so, since Google's pages disagree on that. The cold-bursts playbook works out the larger trickle that covers that case.",
         ],
       },
     ),

@@ -111,7 +111,7 @@ export function outageOutlastsRetries(run: Run, queue: QueueRun): Finding[] {
       from: outage.from,
       to: outage.to,
       message: `Up to ${tasks(lost)} of ${queue.name} would be lost from ${formatMoment(outage.from)} if Cloud Tasks did not slow the queue: ${targetOf(run, queue, outage.from).name} fails for ${formatDuration(outage.to - outage.from)}, and retries end after ${formatDuration(life.endsAt)}. This run spares them only through its assumed throttling and order of dispatch, and Google promises neither.`,
-      arithmetic: `${attempts} take ${formatDuration(life.endsAt)}, and ${whole(count)} tasks could have them all before ${formatMoment(outage.to)}. The off profile shows that case.`,
+      arithmetic: `${attempts} take ${formatDuration(life.endsAt)}, and ${whole(count)} tasks could have them all before ${formatMoment(outage.to)} within the rate limit. That is the worst order of dispatch; the off profile sends the oldest first, and may lose fewer.`,
       confirm: {
         metric: METRICS.attempts,
         logFilter: logsOf(run, queue, LOG_CONDITIONS.lastFailures),
