@@ -111,7 +111,7 @@ function updateStep(moment: Update, subject: Subject): Omit<Draft, 'at'> {
 }
 
 const PURGE_NOTE =
-  'This deletes every task for good, and may take a minute, during which some can still be sent. gcloud asks once for each queue.';
+  'This deletes every task for good. For up to a minute afterwards, some may still be dispatched. gcloud asks once for each queue.';
 const NO_UNDO = { text: 'None: the tasks are gone, and only the producer can create them again.' };
 
 function stepOf(moment: QueueMoment, subject: Subject): Omit<Draft, 'at'> {
