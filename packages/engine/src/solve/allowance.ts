@@ -1,5 +1,5 @@
 import { formatDuration, formatNumber, formatRate } from '../base/format.ts';
-import { entry, sum } from '../base/lists.ts';
+import { entry, highest, sum } from '../base/lists.ts';
 import { safeQuotaRate } from '../formulas/quota.ts';
 import { typeableBelow } from '../formulas/rounding.ts';
 import { targetLimit } from '../judge/ceilings.ts';
@@ -8,7 +8,7 @@ import { SERVICE_LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
 import { setupOf } from '../model/setup.ts';
 import { derivedBurst } from '../policy/settings.ts';
-import { type Claim, type Demand, divideRate } from './load.ts';
+import { type Claim, type Demand, divideRate, HEADROOM } from './load.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { Strategy } from './strategy.ts';
 
@@ -17,17 +17,19 @@ export interface Allowance {
   rate: number;
   slots: number;
   reasons: string[];
+  /** The target's slots that are left when every queue has `each`: too few to go round, so they can only take turns. */
+  spare?: { each: number; left: number };
 }
 
-/** Rounding slots down may waste this share of a target; past it, the rate does the limiting. */
-const WASTE = 0.015;
-/** The share of a target's capacity to try first once it has refused requests. */
-export const FIRST_EASING = 0.9;
+/** Rounding slots down may waste this share of a target without a second thought. */
+export const WASTE = 0.015;
 const SLOWEST_RATE = 1e-6;
 /** The share of a quota to use where no rate leaves room for the bucket. */
 const UNDER_QUOTA = 0.95;
 
 type User = Claim & { queue: number; count: number; allowance: Allowance };
+
+type Portion = { user: User; slots: number };
 
 type Margins = { utilization: number; headroom: number };
 
@@ -37,44 +39,63 @@ function limit(allowance: Allowance, key: 'rate' | 'slots', value: number, reaso
   if (!allowance.reasons.includes(reason)) allowance.reasons.push(reason);
 }
 
-function shareSlots(
-  name: string,
-  target: number,
-  snapshot: Snapshot,
-  users: User[],
-  { utilization, headroom }: Margins,
-): void {
+/** Whether each of an entry's queues carries its share of the traffic that keeps coming, with `slots` of its own. */
+const keepsUp = ({ mean, count }: User, slots: number, latency: number): boolean =>
+  slots * count >= mean * latency * HEADROOM;
+
+function shareSlots(name: string, target: number, snapshot: Snapshot, users: User[], margins: Margins): void {
   const slots = targetLimit(snapshot.target(target))?.slots ?? Number.POSITIVE_INFINITY;
   const latency = snapshot.latency(target);
+  const { utilization, headroom } = margins;
   const takes = `${name} takes ${formatNumber(slots)} requests at once, which at ${formatDuration(latency)} each is ${formatRate(slots / latency)}`;
   const reason =
     utilization < 1
       ? `${takes}, and refuses too many by chance above ${formatNumber(utilization * 100)}% of that.`
       : `${takes}.`;
+  const isDirect = ({ queue }: User): boolean => snapshot.queue(queue).target === target;
+  const refusesAtOnce = snapshot.target(target).capacity.kind === 'concurrency';
   const shares = divideRate((slots * utilization) / latency, users, headroom);
-  const wholeShares = divideRate(slots / latency, users, headroom);
-  for (const [i, { queue, count, allowance }] of users.entries()) {
-    const rate = entry(shares, i) / count;
-    const wanted = rate * latency + 1e-6;
-    const direct = snapshot.queue(queue).target === target;
-    // Whole slots that add up to no more than the target's are never refused, so they need no margin for chance.
-    const evenSlots = Math.floor((entry(wholeShares, i) / count) * latency + 1e-6);
-    if (
-      direct &&
-      utilization >= FIRST_EASING &&
-      utilization < 1 &&
-      evenSlots >= wanted * (1 - WASTE) &&
-      evenSlots * utilization < wanted * (1 - WASTE)
-    ) {
-      limit(allowance, 'slots', evenSlots, `${takes}.`);
-      continue;
+  const wanted = users.map(({ count }, i) => (entry(shares, i) / count) * latency + 1e-6);
+  const anyWork = users.some(({ work }) => work > 0);
+  const whole: Portion[] = [];
+  let left = slots * utilization + 1e-6;
+  for (const [i, user] of users.entries()) {
+    const { count, allowance, rate, work, mean } = user;
+    const [share, each] = [entry(shares, i), entry(wanted, i)];
+    const below = Math.floor(each);
+    // A cap on concurrency keeps the target full and never overfull, whatever its latency turns out to be. A cap on
+    // the rate leaves that to chance, so it is the last resort where the target has no waiting room.
+    const byConcurrency = each - below <= each * WASTE || (refusesAtOnce && keepsUp(user, below, latency));
+    if (slots === 0) limit(allowance, 'slots', 0, reason);
+    else if (isDirect(user) && anyWork && !work && share >= rate) {
+      // Traffic beside a backlog leaves its slots idle part of the time, so it is charged only its share.
+      limit(allowance, 'slots', Math.ceil(each), reason);
+      left -= share * latency;
+    } else if (isDirect(user) && byConcurrency && (below > 0 || (!mean && users.length === 1))) {
+      whole.push({ user, slots: below });
+      left -= below * count;
+    } else {
+      if (isDirect(user)) limit(allowance, 'slots', Math.ceil(each), reason);
+      limit(allowance, 'rate', Math.max(SLOWEST_RATE, typeableBelow(share / count)), reason);
+      left -= share * latency;
     }
-    // A cap on concurrency keeps the target full and never overfull, whatever its latency turns out to be.
-    const whole = direct && wanted - Math.floor(wanted) <= wanted * WASTE;
-    if (direct || slots === 0)
-      limit(allowance, 'slots', whole || slots === 0 ? Math.floor(wanted) : Math.ceil(wanted), reason);
-    if (!whole && slots > 0) limit(allowance, 'rate', Math.max(SLOWEST_RATE, typeableBelow(rate)), reason);
   }
+  // Waves leave their margin in time, not in slots.
+  handOutRest(whole, whole.some((portion) => !portion.slots) ? slots : left, reason);
+}
+
+/** Gives the slots that rounding left to whichever entry would finish last, and notes what it cannot divide. */
+function handOutRest(portions: Portion[], rest: number, reason: string): void {
+  const slowest = (): Portion | undefined =>
+    highest(portions, ({ user, slots }) => (user.work || user.total) / (slots * user.count));
+  let left = Math.floor(rest);
+  for (let next = slowest(); next && next.user.count <= left && next.slots < next.user.most; next = slowest()) {
+    next.slots++;
+    left -= next.user.count;
+  }
+  const last = slowest();
+  for (const { user, slots } of portions) limit(user.allowance, 'slots', Math.max(1, slots), reason);
+  if (last && left > 0) last.user.allowance.spare = { each: last.slots, left };
 }
 
 function shareQuota(

@@ -26,9 +26,9 @@ const MOST_INTERVALS = 2000;
 /** What is left for a queue entry from some moment on, in attempts. */
 export type Outstanding = { from: number; work: number; arriving: number };
 
-/** A queue entry or a target, as a limit on how soon the work can be done. */
+/** A queue entry, a target or the creations that handlers make in a queue entry, as a limit on how soon the work can be done. */
 interface Bound {
-  kind: 'queue' | 'target';
+  kind: 'queue' | 'target' | 'creations';
   index: number;
   /** Requests or attempts per second at the very most. */
   capacity: number;
@@ -140,6 +140,17 @@ export function boundsOf(model: Model, outstanding: Outstanding[]): Bound[] {
         before.requests,
       ),
     ),
+    ...[...new Set(model.targets.flatMap((_, target) => last.target(target).enqueues.map(({ queue }) => queue)))]
+      .filter((child) => snapshots.length === 1 && !entry(model.plan.queues, child).interleaves)
+      .map((child) =>
+        bound(
+          'creations',
+          child,
+          model.queues.map((_, queue) => last.creates(queue, child)),
+          Number.POSITIVE_INFINITY,
+          entry(model.queues, child).before.created,
+        ),
+      ),
   ];
 }
 

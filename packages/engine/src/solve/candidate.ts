@@ -7,10 +7,12 @@ import { SERVICE_LIMITS } from '../limits.ts';
 import { resolvePlan } from '../model/resolve.ts';
 import type { Plan } from '../plan/schema.ts';
 import { Draft } from './draft.ts';
+import { LimitPlanner } from './limit-planner.ts';
 import { planLimits } from './queue-limits.ts';
 import { planResumes } from './resumes.ts';
 import { planRetries } from './retries.ts';
 import type { PlanChange } from './solution.ts';
+import { planSpareSlots } from './spare-slots.ts';
 import type { Strategy } from './strategy.ts';
 
 export interface Candidate {
@@ -67,6 +69,8 @@ export function candidateFor(plan: Plan, strategy: Strategy): Candidate {
   planResumes(draft, strategy.sized.keys());
   const model = resolvePlan(draft.plan);
   planRetries(draft, model, strategy);
-  planLimits(draft, model, strategy);
+  const planner = new LimitPlanner(model, strategy);
+  planLimits(draft, model, planner, strategy);
+  planSpareSlots(draft, model, planner, strategy);
   return { plan: draft.plan, changes: draft.changes, peakAt };
 }

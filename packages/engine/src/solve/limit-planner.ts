@@ -9,7 +9,7 @@ import { firstDueAt } from '../model/sources.ts';
 import { type Allowance, allowancesOf } from './allowance.ts';
 import { type Demand, demandsOf, HEADROOM } from './load.ts';
 import { Snapshot } from './snapshot.ts';
-import { stepsOf } from './staircase.ts';
+import { type Step, stepsOf } from './staircase.ts';
 import type { Strategy } from './strategy.ts';
 
 /** One queue's limits from a moment on. No slots means paused. */
@@ -41,10 +41,10 @@ export function firstDispatch(model: Model, queue: number): number {
 
 /** Works out each sized queue's limits over time: what it wants, within its targets' capacity and its staircases. */
 export class LimitPlanner {
-  private readonly demands: Demand[];
+  readonly demands: Demand[];
   private readonly phases: { at: number; snapshot: Snapshot; allowances: Allowance[] }[];
   private readonly longestLatency = new Map<number, number>();
-  private readonly steps: ReturnType<typeof stepsOf>[];
+  private readonly steps: Step[][];
 
   constructor(
     private readonly model: Model,
@@ -62,8 +62,9 @@ export class LimitPlanner {
     });
     const throughput = (queue: number): number =>
       Math.max(...this.phases.map(({ at }) => this.unstepped(queue, at).throughput));
-    this.steps = strategy.staircases.map((staircase) =>
-      stepsOf(staircase, model, this.demands, (queue) => entry(model.queues, queue).count * throughput(queue)),
+    const most = new Map<number, number>();
+    this.steps = stepsOf(strategy.staircases, model, this.demands, (queue) =>
+      kept(most, queue, () => entry(model.queues, queue).count * throughput(queue)),
     );
   }
 
@@ -72,6 +73,7 @@ export class LimitPlanner {
       const member = queues.indexOf(queue);
       return member < 0 ? [] : [entry(this.steps, i).map(({ at, rates }) => ({ at, rate: entry(rates, member) }))];
     });
+    const reached = this.strategy.topRates.get(queue) ?? Number.POSITIVE_INFINITY;
     const start = firstDispatch(this.model, queue);
     const times = [...this.phases, ...stairs.flat()]
       .map(({ at }) => at)
@@ -80,9 +82,18 @@ export class LimitPlanner {
       const { rate, slots, throughput } = this.unstepped(queue, at);
       const stepped = stairs.map((steps) => steps.findLast((step) => step.at <= at)?.rate ?? rate);
       const top = stairs.length && slots > 0 ? Math.min(rate, typeableAbove(throughput * SPARE_RATE)) : rate;
-      return { at: at === start && slots > 0 ? 0 : at, rate: Math.min(top, ...stepped), slots };
+      return { at: at === start && slots > 0 ? 0 : at, rate: Math.min(top, reached, ...stepped), slots };
     });
     return settings.filter(({ rate, slots }, i) => rate !== settings[i - 1]?.rate || slots !== settings[i - 1]?.slots);
+  }
+
+  /** The slots of its target that a queue entry's schedule leaves unused from `at` on, if they stay the same after that. */
+  spare(queue: number, at: number): Allowance['spare'] {
+    const [spare, ...later] = this.phases
+      .slice(Math.max(0, countUpTo(this.phases, at) - 1))
+      .map(({ allowances }) => entry(allowances, queue).spare);
+    const lasts = later.every((other) => other?.each === spare?.each && other?.left === spare?.left);
+    return spare && lasts && this.unstepped(queue, at).slots === Math.max(1, spare.each) ? spare : undefined;
   }
 
   reason(queue: number, lowered: boolean, raised: boolean): string {
@@ -96,7 +107,10 @@ export class LimitPlanner {
     const caution = unknown.capacity
       ? []
       : [`The plan gives no capacity for "${unknown.id}": check that it can take this.`];
-    return [...(raised ? [need, ...caution] : []), ...(lowered || raised ? capacity : [])].join(' ');
+    const bucket = this.strategy.topRates.has(queue)
+      ? ['A queue keeps its slots full only at a configured rate that it reaches, since below that it has no bucket.']
+      : [];
+    return [...(raised ? [need, ...caution] : []), ...(lowered || raised ? capacity : []), ...bucket].join(' ');
   }
 
   /** An injector that is being stepped up need go no faster than the queues that it fills can empty. */

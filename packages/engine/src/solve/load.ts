@@ -10,6 +10,8 @@ import { Snapshot } from './snapshot.ts';
 export interface Demand {
   rate: number;
   work: number;
+  /** The rate to keep up with in the long run: `rate`, and the mean of bursts that recur. */
+  mean: number;
   /** Every attempt of the run. */
   total: number;
 }
@@ -37,8 +39,12 @@ function ownDemand(model: Model, queue: number): Demand {
       source.fixedCount ? sourceTasks(source) + source.cutOff : (source.impulses[0]?.tasks ?? 0),
     ),
   );
+  const recurring = sumOf(sources, ({ impulses: [first, second] }) =>
+    first && second ? first.tasks / (second.at - first.at) : 0,
+  );
   return {
     rate: peak,
+    mean: peak + recurring,
     work: backlog + batches,
     total: backlog + sum(sources.map((source) => sourceTasks(source) + source.cutOff)),
   };
@@ -56,13 +62,13 @@ export function demandsOf(model: Model): Demand[] {
     tasks = own.map((demand, child) => {
       const inherited = (key: keyof Demand): number =>
         demand[key] + sum(parents.map((parent) => entry(earlier, parent)[key] * snapshot.creates(parent, child)));
-      return { rate: inherited('rate'), work: inherited('work'), total: inherited('total') };
+      return { rate: inherited('rate'), mean: inherited('mean'), work: inherited('work'), total: inherited('total') };
     });
   }
-  return tasks.map(({ rate, work, total }, queue) => {
+  return tasks.map(({ rate, mean, work, total }, queue) => {
     const { settings } = entry(model.queues, queue);
     const attempts = usualAttempts(entry(model.targets, settings.target).settings.errorRate);
-    return { rate: rate * attempts, work: work * attempts, total: total * attempts };
+    return { rate: rate * attempts, mean: mean * attempts, work: work * attempts, total: total * attempts };
   });
 }
 

@@ -19,7 +19,7 @@ export function explain(plan: Plan, closest: Attempt, trials: Trials): { reason:
   const ladders = laddersFor(plan, closest);
   const tried = new Set<string>();
   const works = ({ edits, summary }: Remedy): boolean => {
-    const eased = checkPlan(applyEdits(plan, edits)).plan;
+    const eased = checkPlan(applyEdits(plan, [{ path: 'scenarios' }, ...edits])).plan;
     if (!eased || tried.has(summary) || trials.simulations >= MOST_SIMULATIONS) return false;
     tried.add(summary);
     return repair(eased, trials).trial.errors.length === 0;

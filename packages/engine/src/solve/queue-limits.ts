@@ -8,7 +8,7 @@ import { type QueueSetup, setupOf } from '../model/setup.ts';
 import { applyEdits } from '../plan/edit.ts';
 import type { PlanEvent } from '../plan/schema.ts';
 import type { Draft } from './draft.ts';
-import { LimitPlanner, type Setting } from './limit-planner.ts';
+import type { LimitPlanner, Setting } from './limit-planner.ts';
 import type { Strategy } from './strategy.ts';
 
 type Update = Extract<PlanEvent, { kind: 'updateQueue' }>;
@@ -61,6 +61,16 @@ function stairsReason({ staircases }: Strategy, queue: number): string {
     .join(' ');
 }
 
+/** Where the steps lead, as in `down to 33/s and then to 500/s at T+50:40`. */
+function courseOf(first: Setting, schedule: Setting[]): string {
+  const running = schedule.filter(({ slots }) => slots > 0);
+  const last = running.at(-1) ?? first;
+  const lowest = Math.min(...running.map(({ rate }) => rate));
+  const dip = lowest < Math.min(first.rate, last.rate) ? `down to ${formatRate(lowest)} and then ` : '';
+  const slots = last.slots === first.slots ? '' : ` and ${formatCount(last.slots, 'slot')}`;
+  return `${dip}to ${formatRate(last.rate)}${slots} at ${formatMoment(schedule.at(-1)?.at ?? 0)}`;
+}
+
 /** Sets one queue entry's first limits, and returns the events that step them. */
 function planQueue(
   draft: Draft,
@@ -81,8 +91,7 @@ function planQueue(
   ].filter(Boolean);
   if (!limits.length && !events.length && !hadSteps) return [];
   const each = count > 1 ? `each of the ${formatNumber(count)} queues of ${name}` : name;
-  const end = `${formatRate((running.at(-1) ?? first).rate)} at ${formatMoment(schedule.at(-1)?.at ?? 0)}`;
-  const steps = events.length ? `in ${formatCount(events.length, 'step')} to ${end}` : '';
+  const steps = events.length ? `in ${formatCount(events.length, 'step')} ${courseOf(first, schedule)}` : '';
   const summary = limits.length
     ? `Set ${each} to ${limits.join(' and ')}${steps && `, then go ${steps}`}.`
     : steps
@@ -103,8 +112,7 @@ function planQueue(
 }
 
 /** Sets the limits of every sized queue, and puts the events that step them in place of the user's own. */
-export function planLimits(draft: Draft, model: Model, strategy: Strategy): void {
-  const planner = new LimitPlanner(model, strategy);
+export function planLimits(draft: Draft, model: Model, planner: LimitPlanner, strategy: Strategy): void {
   const sized = setupOf(model).queues.filter(({ index }) => strategy.sized.has(index));
   const ids = new Set(sized.map(({ id }) => id));
   const given = draft.plan.events ?? [];

@@ -5,12 +5,14 @@ import { roundDuration } from '../judge/longer-run.ts';
 import { LIMITS } from '../limits.ts';
 import { setupOf } from '../model/setup.ts';
 import type { Plan } from '../plan/schema.ts';
+import { DEFAULT_OBJECTIVES } from '../plan/settings.ts';
 import { RAMP_RULE } from '../policy/ramp-rule.ts';
 import { type Candidate, candidateFor } from './candidate.ts';
 import { lengthenRun } from './moves/duration.ts';
 import { addQueues, raiseLimits, sizeLimits } from './moves/limits.ts';
-import type { Move } from './moves/move.ts';
+import { fails, type Move } from './moves/move.ts';
 import { addAttempts, shortenRetryTail } from './moves/retries.ts';
+import { regainBuckets, takeTurns } from './moves/slots.ts';
 import { stepRates } from './moves/steps.ts';
 import { easeTargets } from './moves/targets.ts';
 import { riseMoreGently, spreadTraffic } from './moves/traffic.ts';
@@ -21,7 +23,13 @@ const MOST_TRIALS = 24;
 const MOST_LENGTHENINGS = 6;
 const REFINEMENTS = 4;
 const SAME_TIME = 1.002;
+const WORTH_IT = 0.99;
 const TIGHT_HEADROOM = 1.05;
+/** Flow gives the mean share refused, and the worst five minutes of a real run lie above it. */
+const NEARLY = 0.75;
+
+/** Moves that only save time, at the price of more to type. */
+const SPEEDUPS = [regainBuckets, takeTurns];
 
 /**
  * In the order in which to try them: a later fault is often the symptom of an earlier one. Moves in one group do not
@@ -37,6 +45,9 @@ const MOVES: Move[][] = [
   [raiseLimits],
   [shortenRetryTail],
   [riseMoreGently],
+  ...SPEEDUPS.map((move): Move[] => [
+    (strategy, trial, candidate) => fails(trial, 'objective-missed') && move(strategy, trial, candidate),
+  ]),
 ];
 
 /** A strategy with the plan that it makes and how that plan fares. It holds if `trial.errors` is empty. */
@@ -105,15 +116,26 @@ const doneAt = ({
   },
 }: Attempt): number => result.finishedAt ?? result.drainedAt ?? result.duration;
 
+function nearlyOverloads({ trial: { model, runs } }: Attempt): boolean {
+  const allowed = model.plan.objectives?.maxRejectedShare ?? DEFAULT_OBJECTIVES.maxRejectedShare;
+  return runs.some(({ recording }) =>
+    recording.targets.some(({ worstRefusals: worst }) => worst && worst.rejected > worst.requests * allowed * NEARLY),
+  );
+}
+
 /** Tries a variation on a strategy that holds, and keeps it if it holds too and is no slower. */
-function vary(plan: Plan, best: Attempt, strategy: Strategy, trials: Trials): Attempt {
+function vary(plan: Plan, best: Attempt, strategy: Strategy, trials: Trials, within = SAME_TIME): Attempt {
   if (JSON.stringify(candidateFor(plan, strategy).plan) === JSON.stringify(best.candidate.plan))
     return { ...best, strategy };
   const varied = attempt(plan, strategy, trials);
-  if (doneAt(varied) > doneAt(best) * SAME_TIME) return best;
+  if (doneAt(varied) > doneAt(best) * within || (nearlyOverloads(varied) && !nearlyOverloads(best))) return best;
   const trial = trials.confirm(varied.trial);
   return trial.errors.length || (leavesUnchecked(varied) && !leavesUnchecked(best)) ? best : { ...varied, trial };
 }
+
+/** The same for a variation that has a price, and so has to be clearly faster. */
+const speedUp = (plan: Plan, best: Attempt, strategy: Strategy, trials: Trials): Attempt =>
+  vary(plan, best, strategy, trials, WORTH_IT);
 
 /** A run that was lengthened by the pace of an earlier candidate may be far longer than this one needs. */
 function durationNeeded(plan: Plan, { strategy, trial: { runs, model } }: Attempt): number {
@@ -125,7 +147,7 @@ function durationNeeded(plan: Plan, { strategy, trial: { runs, model } }: Attemp
 
 /** Wins back the capacity that coarse moves gave up, then drops the steps and the time that come after the work is done. */
 export function refine(plan: Plan, held: Attempt, trials: Trials): Attempt {
-  let best = vary(plan, held, { ...held.strategy, headroom: TIGHT_HEADROOM }, trials);
+  let best = speedUp(plan, held, { ...held.strategy, headroom: TIGHT_HEADROOM }, trials);
   // Each share that holds is at most a fifth of the capacity below one that did not.
   for (let round = 0, gap = 0.1; round < REFINEMENTS && held.strategy.utilization.size; round++, gap /= 2) {
     const utilization = new Map(
@@ -146,5 +168,6 @@ export function refine(plan: Plan, held: Attempt, trials: Trials): Attempt {
     return { ...staircase, needlessFrom: Math.max(...limitedUntil, ...risingUntil) };
   });
   best = vary(plan, best, { ...best.strategy, staircases }, trials);
+  for (const move of SPEEDUPS) best = speedUp(plan, best, nextStrategy(best, [[move]]) ?? best.strategy, trials);
   return vary(plan, best, { ...best.strategy, duration: durationNeeded(plan, best) }, trials);
 }

@@ -291,6 +291,76 @@ describe('limits', () => {
   });
 });
 
+describe('slots that do not divide among the queues', () => {
+  const backlogOn = (count, limit, backlog, more = {}) =>
+    onePlan({
+      duration: '1h',
+      queue: { count, backlog },
+      target: { latency: constant(1), capacity: slots(limit) },
+      ...more,
+    });
+
+  test('are lent to them in turn, and never all taken at once', () => {
+    const { plan, result } = solved(backlogOn(20, 50, 90_000));
+    // 90,000 seconds of work on 50 slots. Two slots each would take 2,250 s.
+    expect(result.finishedAt).toBeLessThan(1800 * 1.03);
+    expect(simulate(plan, { method: 'exact' }).targets[0].rejected).toBe(0);
+  });
+
+  test('still meet a deadline that needs them all', () => {
+    solved(backlogOn(20, 50, 90_000, { objectives: { finishBy: 1900 } }));
+  });
+
+  test('are not left to chance in a plan too large for the exact driver to confirm', () => {
+    const target = { latency: constant(0.18), capacity: slots(88) };
+    const { plan } = solved(onePlan({ duration: '30m', queue: { count: 14, backlog: 400_000 }, target }));
+    expect(simulate(plan, { method: 'exact' }).verdict).not.toBe('fail');
+  });
+
+  test('are taken in waves where there are fewer than queues', () => {
+    const { plan, result } = solved(backlogOn(12, 4, 12_000));
+    expect(result.targets[0].rejected).toBe(0);
+    expect(plan.events.filter(({ kind }) => kind === 'resume')).toHaveLength(2);
+    // Three waves of 1,000 s, two of them with a tenth to spare.
+    expect(result.finishedAt).toBeLessThan(3000 * 1.08);
+  });
+});
+
+test('a queue that a few slots hold back is given a rate that it reaches', () => {
+  const target = { latency: { kind: 'percentiles', p50: 0.08, p95: 0.24 }, capacity: slots(32) };
+  const queue = { count: 8, backlog: 960_000, start: 'cold' };
+  const { result } = solved(onePlan({ profile: 'typical', duration: '1h', queue, target }));
+  // 32 slots at a mean of 100 ms carry 320 a second, after a cold ramp of a minute.
+  expect(result.finishedAt).toBeLessThan(3060 * 1.03);
+});
+
+test('steps for a target and for one of its queues do not hold each other up', () => {
+  const { plan } = solved(
+    onePlan({
+      duration: '1h',
+      queues: [
+        { id: 'bulk', count: 4, backlog: 1_000_000, target: 't' },
+        { id: 'q', start: 'warm', target: 't' },
+      ],
+      traffic: [steady(100)],
+    }),
+  );
+  // The target leaves 400 a second of its first 500, and the queue's own rule then allows 600 and 900.
+  expect(ratesOf(plan).slice(0, 3)).toEqual([100, 150, 225]);
+  expect(plan.events.slice(0, 2).map(({ at }) => at)).toEqual(['5m', '10m']);
+});
+
+test('a scenario that no longer fits the traffic is removed, and the others stay', () => {
+  const scenarios = [
+    { name: 'Larger', set: { 'traffic[0].rate': 4000 } },
+    { name: 'Slower', latencyFactor: 2 },
+  ];
+  const queue = { count: 10, start: 'cold' };
+  const { plan, changes } = solved(onePlan({ duration: '1h', queue, traffic: [steady(2000)], scenarios }));
+  expect(plan.scenarios).toEqual([scenarios[1]]);
+  expect(changes.at(-1).summary).toBe('Remove the scenario "Larger".');
+});
+
 describe('a run that is too short to show the harm', () => {
   test('is lengthened, and the harm is cured', () => {
     const target = { latency: constant(1), capacity: slots(50) };

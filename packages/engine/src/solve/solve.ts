@@ -1,6 +1,7 @@
 import { parsePlan } from '../plan/parse.ts';
 import type { Plan } from '../plan/schema.ts';
 import { explain } from './obstacle.ts';
+import { withFittingScenarios } from './scenarios.ts';
 import { refine, repair, runToTheEnd } from './search.ts';
 import type { Solution } from './solution.ts';
 import { timingOf } from './timing.ts';
@@ -14,19 +15,15 @@ export function solve(plan: Plan, { onProgress }: { onProgress?: (done: number) 
   const trials = new Trials(onProgress);
   const asGiven = runToTheEnd(plan, trials);
   if (!asGiven.trial.errors.length)
-    return {
-      plan: asGiven.candidate.plan,
-      changes: asGiven.candidate.changes,
-      timing: null,
-      simulations: trials.simulations,
-    };
+    return { ...withFittingScenarios(asGiven.candidate), timing: null, simulations: trials.simulations };
   const closest = repair(plan, trials, asGiven);
   if (closest.trial.errors.length)
     return { plan: null, ...explain(plan, closest, trials), simulations: trials.simulations };
   const solved = refine(plan, closest, trials);
+  const fitted = withFittingScenarios(solved.candidate);
   return {
-    plan: parsePlan(solved.candidate.plan),
-    changes: solved.candidate.changes,
+    plan: parsePlan(fitted.plan),
+    changes: fitted.changes,
     timing: timingOf(plan, solved),
     simulations: trials.simulations,
   };

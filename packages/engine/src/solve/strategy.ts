@@ -41,6 +41,10 @@ export interface Strategy {
   /** Traffic that shares a target with a backlog is kept this multiple of its rate. */
   headroom: number;
   staircases: Staircase[];
+  /** By queue entry: the last span in which its slots held it back, for its queues to take turns at any spare ones. */
+  turns: Map<number, { from: number; to: number }>;
+  /** By queue entry: the rate that the governor lets each queue reach while its slots hold it back. */
+  topRates: Map<number, number>;
   /** By queue entry: how many times its retries have been made more patient. */
   patience: Map<number, number>;
   /** By queue entry: the longest backoff, where the tail of retries is what misses the finish. */
@@ -57,6 +61,8 @@ export const firstStrategy = (duration: number): Strategy => ({
   utilization: new Map(),
   headroom: HEADROOM,
   staircases: [],
+  turns: new Map(),
+  topRates: new Map(),
   patience: new Map(),
   longestBackoff: new Map(),
   counts: new Map(),

@@ -1,4 +1,4 @@
-import { entry, sumOf } from '../../base/lists.ts';
+import { entry, maxOf, sumOf } from '../../base/lists.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
 import { breachesOf, staircaseFor } from '../breaches.ts';
 import { demandsOf } from '../load.ts';
@@ -38,6 +38,17 @@ function soften(stairs: Staircase, step: number): boolean {
   return held < LONGEST_HOLD;
 }
 
+/** Staircases that start together on the same queues step together, so that each step is one command. */
+function addInStep({ staircases }: Strategy, fresh: Staircase): void {
+  staircases.push(fresh);
+  const together = staircases.filter(
+    ({ at, queues, flat, forScaleOut }) =>
+      at === fresh.at && !flat && !forScaleOut && queues.some((queue) => fresh.queues.includes(queue)),
+  );
+  const longest = maxOf(together, ({ holds }) => holds[0] ?? 0);
+  for (const { holds } of together) holds[0] = longest;
+}
+
 function answerBreach(strategy: Strategy, trial: Trial, subject: Subject, from: number): boolean {
   const { model } = trial;
   const earlier = strategy.staircases.filter(
@@ -65,7 +76,7 @@ function answerBreach(strategy: Strategy, trial: Trial, subject: Subject, from: 
   if (first && earlier.length > 1 && fitsFirstStep(trial, first)) {
     strategy.staircases = strategy.staircases.filter((stairs) => !earlier.includes(stairs));
     strategy.staircases.push({ ...first, flat: true, holds: [] });
-  } else strategy.staircases.push(fresh);
+  } else addInStep(strategy, fresh);
   return true;
 }
 

@@ -1,14 +1,13 @@
 import { entry } from '../../base/lists.ts';
 import { sizeInstances } from '../../formulas/sizing.ts';
 import { RAMP_RULE } from '../../policy/ramp-rule.ts';
-import { FIRST_EASING } from '../allowance.ts';
 import { during, requestsTo, staircaseFor } from '../breaches.ts';
 import { Snapshot } from '../snapshot.ts';
 import type { Strategy } from '../strategy.ts';
 import type { Trial } from '../trial.ts';
 import { allowed, type Move } from './move.ts';
 
-const UTILIZATIONS = [FIRST_EASING, 0.75, 0.55, 0.35, 0.15];
+const UTILIZATIONS = [0.9, 0.75, 0.55, 0.35, 0.15];
 
 function awaitInstances(strategy: Strategy, trial: Trial, target: number, from: number): boolean {
   const { model, runs } = trial;
