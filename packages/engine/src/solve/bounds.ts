@@ -7,7 +7,7 @@ import { smallBucket } from '../judge/limit-edits.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
 import { governorConstants } from '../model/resolve.ts';
-import { setupOf } from '../model/setup.ts';
+import { countUpTo, setupOf } from '../model/setup.ts';
 import { grownRate } from '../policy/governor.ts';
 import { type GovernorConstants, profilesToHold } from '../policy/profiles.ts';
 import { RAMP_RULE, rampCeiling } from '../policy/ramp-rule.ts';
@@ -24,7 +24,13 @@ const SERVICE_MAXIMUM = {
 const MOST_INTERVALS = 2000;
 
 /** What is left for a queue entry from some moment on, in attempts. */
-export type Outstanding = { from: number; work: number; arriving: number };
+export interface Outstanding {
+  from: number;
+  work: number;
+  arriving: number;
+  /** Set where the work is not done until it succeeds, so that attempts during an outage count for nothing. */
+  mustSucceed?: boolean;
+}
 
 /** A queue entry, a target or the creations that handlers make in a queue entry, as a limit on how soon the work can be done. */
 interface Bound {
@@ -75,6 +81,13 @@ function fastestClimb(
   return [...steps, { at: steps.length * interval, rate: capacity }];
 }
 
+/** The lower of two schedules at every moment from 0 on. */
+function lowerOf(first: RampStep[], second: RampStep[]): RampStep[] {
+  const rateAt = (steps: RampStep[], at: number): number => steps[countUpTo(steps, at) - 1]?.rate ?? 0;
+  const times = new Set([...first, ...second].map(({ at }) => Math.max(0, at)).sort((a, b) => a - b));
+  return [...times].map((at) => ({ at, rate: Math.min(rateAt(first, at), rateAt(second, at)) }));
+}
+
 /** Each queue and target on its own, climbing by 500/50/5 to its full capacity: no plan can beat the slowest. */
 export function boundsOf(model: Model, outstanding: Outstanding[]): Bound[] {
   const snapshots = [
@@ -89,6 +102,12 @@ export function boundsOf(model: Model, outstanding: Outstanding[]): Bound[] {
       entry(model.queues, queue).count * throughputOf(SERVICE_MAXIMUM, when.latency(when.queue(queue).target)).rate,
       ...[...when.requests(queue)].map(([target, each]) => when.capacity(target) / each),
     );
+  const rerouted = model.changes.some(
+    (change) =>
+      change.kind === 'updateQueue' && change.settings.target !== entry(model.queues, change.queue).settings.target,
+  );
+  const isDown = (when: Snapshot, queue: number): boolean =>
+    entry(outstanding, queue).mustSucceed === true && when.target(when.queue(queue).target).errorRate === 1;
   const capacities = model.queues.map((_, queue) => maxOf([...snapshots, last], (when) => carries(queue, when)));
   const queueCapacity = (queue: number): number => entry(capacities, queue);
   const bound = (kind: Bound['kind'], index: number, weights: number[], most: number, before: number): Bound => {
@@ -101,12 +120,17 @@ export function boundsOf(model: Model, outstanding: Outstanding[]): Bound[] {
     );
     const cold = model.queues.every(({ start }, queue) => !weights[queue] || start !== 'warm' || resumes(queue, from));
     const queues = total((queue) => entry(model.queues, queue).count);
-    const steps = fastestClimb(
+    const climb = fastestClimb(
       capacity,
       from <= 2 * RAMP_RULE.everySeconds || !cold ? before : 0,
       cold ? constants : null,
       queues,
     );
+    const ceilings = snapshots.map((when) => ({
+      at: when.at - from,
+      rate: total((queue) => (isDown(when, queue) ? 0 : carries(queue, when))),
+    }));
+    const steps = rerouted ? climb : lowerOf(climb, ceilings);
     return {
       kind,
       index,
@@ -156,4 +180,9 @@ export function boundsOf(model: Model, outstanding: Outstanding[]): Bound[] {
 
 /** Every attempt of the run, as if all of it were there from the first dispatch. */
 export const allWork = (model: Model): Outstanding[] =>
-  demandsOf(model).map(({ total }, queue) => ({ from: firstDispatch(model, queue), work: total, arriving: 0 }));
+  demandsOf(model).map(({ total }, queue) => ({
+    from: firstDispatch(model, queue),
+    work: total,
+    arriving: 0,
+    mustSucceed: !model.plan.objectives?.maxDropped,
+  }));

@@ -52,6 +52,7 @@ function capacityLadders({ trial: { model } }: Attempt): Ladder[] {
           ...left,
           work: entry(demands, queue).work,
           arriving: entry(demands, queue).rate,
+          mustSucceed: false,
         }))
       : allWork(model);
   const short = model.targets.flatMap(({ id, settings }, target) => {

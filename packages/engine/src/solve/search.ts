@@ -5,9 +5,9 @@ import { roundDuration } from '../judge/longer-run.ts';
 import { LIMITS } from '../limits.ts';
 import { setupOf } from '../model/setup.ts';
 import type { Plan } from '../plan/schema.ts';
-import { DEFAULT_OBJECTIVES } from '../plan/settings.ts';
 import { RAMP_RULE } from '../policy/ramp-rule.ts';
 import { type Candidate, candidateFor } from './candidate.ts';
+import { nearlyOverloads } from './excerpt.ts';
 import { lengthenRun } from './moves/duration.ts';
 import { addQueues, raiseLimits, sizeLimits } from './moves/limits.ts';
 import { fails, type Move } from './moves/move.ts';
@@ -25,8 +25,6 @@ const REFINEMENTS = 4;
 const SAME_TIME = 1.002;
 const WORTH_IT = 0.99;
 const TIGHT_HEADROOM = 1.05;
-/** Flow gives the mean share refused, and the worst five minutes of a real run lie above it. */
-const NEARLY = 0.75;
 
 /** Moves that only save time, at the price of more to type. */
 const SPEEDUPS = [regainBuckets, takeTurns];
@@ -116,19 +114,14 @@ const doneAt = ({
   },
 }: Attempt): number => result.finishedAt ?? result.drainedAt ?? result.duration;
 
-function nearlyOverloads({ trial: { model, runs } }: Attempt): boolean {
-  const allowed = model.plan.objectives?.maxRejectedShare ?? DEFAULT_OBJECTIVES.maxRejectedShare;
-  return runs.some(({ recording }) =>
-    recording.targets.some(({ worstRefusals: worst }) => worst && worst.rejected > worst.requests * allowed * NEARLY),
-  );
-}
+const isMarginal = ({ trial }: Attempt): boolean => nearlyOverloads(trial.model, trial.runs);
 
 /** Tries a variation on a strategy that holds, and keeps it if it holds too and is no slower. */
 function vary(plan: Plan, best: Attempt, strategy: Strategy, trials: Trials, within = SAME_TIME): Attempt {
   if (JSON.stringify(candidateFor(plan, strategy).plan) === JSON.stringify(best.candidate.plan))
     return { ...best, strategy };
   const varied = attempt(plan, strategy, trials);
-  if (doneAt(varied) > doneAt(best) * within || (nearlyOverloads(varied) && !nearlyOverloads(best))) return best;
+  if (doneAt(varied) > doneAt(best) * within || (isMarginal(varied) && !isMarginal(best))) return best;
   const trial = trials.confirm(varied.trial);
   return trial.errors.length || (leavesUnchecked(varied) && !leavesUnchecked(best)) ? best : { ...varied, trial };
 }

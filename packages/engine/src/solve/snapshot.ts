@@ -11,7 +11,7 @@ export class Snapshot {
 
   constructor(
     model: Model,
-    private readonly at: number,
+    readonly at: number,
   ) {
     this.setup = setupOf(model);
   }

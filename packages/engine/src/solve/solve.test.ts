@@ -350,6 +350,51 @@ test('steps for a target and for one of its queues do not hold each other up', (
   expect(plan.events.slice(0, 2).map(({ at }) => at)).toEqual(['5m', '10m']);
 });
 
+test('a database behind a handler is not overloaded under the exact driver, in a plan too large for it to confirm', () => {
+  const { plan } = solved(
+    onePlan({
+      duration: '1h',
+      queue: { backlog: 130_000, target: 'handler' },
+      targets: [
+        { id: 'handler', latency: constant(0.4), calls: [{ target: 'db', perRequest: 4 }] },
+        { id: 'db', latency: { kind: 'percentiles', p50: '40ms', p95: '120ms' }, capacity: slots(14) },
+      ],
+    }),
+  );
+  const [, { requests, rejected }] = simulate({ ...plan, duration: '10m' }, { method: 'exact' }).targets;
+  expect(rejected / requests).toBeLessThan(0.01);
+});
+
+test.each([
+  // 600 s at 50 a second, then 60,000 at 100.
+  [{ capacity: slots(100) }, undefined, 1200],
+  // 1,800 s of work, and nothing done for 300 s.
+  [{ errorRate: 1 }, 900, 2100],
+])('the theoretical best follows a target that changes to %j', (set, until, best) => {
+  const events = [{ kind: 'updateTarget', at: 600, until, target: 't', set }];
+  const target = { latency: constant(1), capacity: slots(50) };
+  const { timing } = solved(onePlan({ duration: '1h', queue: { backlog: 90_000 }, target, events }));
+  expect(timing.soonestPossible).toBeCloseTo(best, 0);
+});
+
+test('the theoretical best for an injector keeps the tasks that it creates to 500/50/5', () => {
+  const { timing } = solved(
+    onePlan({
+      duration: '1h',
+      queues: [
+        { id: 'injector', target: 'fan', backlog: 600_000 },
+        { id: 'q', count: 8, target: 't' },
+      ],
+      targets: [
+        { id: 'fan', latency: constant(0.1), enqueues: [{ queue: 'q', perTask: 4 }] },
+        { id: 't', latency: constant(0.1) },
+      ],
+    }),
+  );
+  // One injector queue creates at most 500 × 4 a second.
+  expect(timing.soonestPossible).toBeCloseTo(soonest(2_400_000, 2000), 0);
+});
+
 test('a scenario that no longer fits the traffic is removed, and the others stay', () => {
   const scenarios = [
     { name: 'Larger', set: { 'traffic[0].rate': 4000 } },

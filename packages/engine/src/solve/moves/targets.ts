@@ -53,8 +53,9 @@ export const easeTargets: Move = (strategy, trial) =>
           ({ recording }) => entry(recording.targets, target).overload?.from ?? Number.POSITIVE_INFINITY,
         ),
       );
-      if (from === Number.POSITIVE_INFINITY) return false;
-      if (awaitInstances(strategy, trial, target, from)) return true;
+      const overloaded = Number.isFinite(from);
+      if (!overloaded && !trial.doubted.includes(target)) return false;
+      if (overloaded && awaitInstances(strategy, trial, target, from)) return true;
       const lower = UTILIZATIONS.find((share) => share < (strategy.utilization.get(target) ?? 1));
       if (lower) strategy.utilization.set(target, lower);
       return lower !== undefined;
