@@ -20,7 +20,7 @@ export function alertsFor(subject: Subject): Step[] {
     ]);
   return [
     {
-      why: `The p99 delay stays over ${formatDuration(DELAY_SECONDS)}. The metric is in milliseconds.`,
+      why: `The p99 delay stays over ${formatDuration(DELAY_SECONDS)}. The metric is in milliseconds. An older gcloud has these commands only under "gcloud alpha".`,
       command: create(delayAlert(DELAY_SECONDS, 'Tasks are starting late. Find which limit binds before raising any.')),
     },
     {

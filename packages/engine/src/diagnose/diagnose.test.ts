@@ -234,3 +234,18 @@ test('any numbers give a whole answer in plain figures, and a valid plan', () =>
     { seed: 5, numRuns: 500 },
   );
 });
+
+test('an update warns that it discards a bucket_size, as queue.proto says that it does', () => {
+  const rateLimits = { maxDispatchesPerSecond: 500, maxConcurrentDispatches: 100, maxBurstSize: 5 };
+  expect(ask(500, 100, STUCK, { queue: { rateLimits } }).fix.cautions.join()).toContain('5 becomes about 100');
+  expect(ask(500, 100, STUCK).fix.cautions.join()).not.toContain('burst');
+});
+
+test('keeping a queue warm warns where its path override would send the tasks to the real handler', () => {
+  const cautions = (uriOverrideEnforceMode) => {
+    const httpTarget = { uriOverride: { pathOverride: { path: '/work' }, uriOverrideEnforceMode } };
+    return ask(500, 1000, { ...SLOW, activeFor: '1m' }, { queue: { httpTarget } }).fix.cautions.join();
+  };
+  expect(cautions('ALWAYS')).toContain('real handler');
+  expect(cautions('IF_NOT_EXISTS')).not.toContain('real handler');
+});

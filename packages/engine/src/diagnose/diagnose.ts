@@ -1,4 +1,5 @@
 import { InputError, type Problem } from '../base/problem.ts';
+import { lostBurst } from '../export/warnings.ts';
 import { optionalSeconds } from '../plan/settings.ts';
 import { alertsFor } from './alerts.ts';
 import { CAUSE_NAMES } from './cause-names.ts';
@@ -134,6 +135,11 @@ export function diagnose(request: DiagnoseRequest, onProgress?: (done: number) =
   if (at !== undefined && past?.over)
     fix?.cautions.unshift(
       `This is for ${formatUtc(at)}. The queue had moved on by the end of the data, so check that it is still needed.`,
+    );
+  const burst = lostBurst(request.queue);
+  if (burst && fix?.command?.startsWith('gcloud tasks queues update'))
+    fix.cautions.push(
+      `Any update makes the API derive the burst size anew, and the undo does not bring back the present one (${burst}).`,
     );
   const replayed = past && replayOf(request, subject, past, onProgress);
   const plannable = reading.depth !== undefined || reading.createRate !== undefined;

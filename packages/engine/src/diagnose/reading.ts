@@ -15,6 +15,8 @@ export interface Subject {
   platform: Platform;
   /** Undefined where the configuration does not say. */
   samplingRatio?: number;
+  /** The queue's own path replaces that of every task. */
+  forcesPath: boolean;
 }
 
 /** Shares of attempts. Failures of unknown status count in all four. */
@@ -50,6 +52,7 @@ export interface Reading {
 }
 
 export function subjectOf({ queue, project, location, telemetry }: DiagnoseRequest): Subject {
+  const route = queue.httpTarget?.uriOverride;
   return {
     name: queue.id,
     project,
@@ -58,6 +61,7 @@ export function subjectOf({ queue, project, location, telemetry }: DiagnoseReque
     paused: queue.start === 'paused',
     platform: telemetry?.platform ?? (queue.appEngineRoutingOverride ? 'appEngine' : 'http'),
     samplingRatio: queue.stackdriverLoggingConfig?.samplingRatio,
+    forcesPath: Boolean(route?.pathOverride?.path) && route?.uriOverrideEnforceMode !== 'IF_NOT_EXISTS',
   };
 }
 

@@ -118,6 +118,11 @@ const REMEDIES: Record<DiagnosedCause, Remedies> = {
       {
         command: keepWarmCommand(subject),
         cautions: [
+          ...(subject.forcesPath
+            ? [
+                'This queue overrides the path of every task, so these reach the real handler, with no body. Run this only if it ignores them.',
+              ]
+            : []),
           'Set NOOP_URL to that path. To undo it, stop the loop. For good, let your producer or Cloud Scheduler send the tasks.',
           "A large spike may be ramped even so, since Google's pages disagree on that. The cold-bursts playbook works out the larger trickle that covers that case.",
         ],
