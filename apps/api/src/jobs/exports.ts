@@ -14,6 +14,7 @@ export const exportsJob = defineJob({
     start: startParameter,
     table: z.enum(CSV_TABLES).optional().describe('For csv. Default: series.'),
     queue: z.string().optional().describe('Only this queue or group, for gcloud, terraform, alerts and names.'),
+    exact: z.stringbool().optional().describe('For gcloud: clear every setting that the plan leaves out.'),
   }),
   response: exportSchema,
   run: (plan, { query, onProgress }) => exportPlan(plan, { ...query, onProgress }),

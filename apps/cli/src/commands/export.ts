@@ -16,6 +16,7 @@ export function addExport(program: Command): void {
     .option('--start <time>', 'the clock time of T+0, as in 2027-01-05T09:00Z, or now; for runbook and csv')
     .addOption(new Option('--table <name>', 'for csv (default: series)').choices(CSV_TABLES))
     .option('--queue <id>', 'only this queue or group; for gcloud, terraform, alerts and names')
+    .option('--exact', 'for gcloud: clear every setting that the plan leaves out, routing and credentials too')
     .addOption(ignoredJsonOption())
     .addHelpText('after', FORMATS_HELP)
     .addHelpText(
@@ -33,7 +34,7 @@ export function addExport(program: Command): void {
       );
       // Written as it is: CSV needs its carriage returns, and the engine lets no other control character through.
       process.stdout.write(made.text);
-      for (const warning of made.warnings) note(`note: ${warning}`);
+      for (const warning of made.warnings) note(`warning: ${warning}`);
       if (made.verdict === 'fail') note(`warning: this plan fails. ${made.summary}`);
       if (made.verdict === 'warn') note(`warning: this plan is at risk. ${made.summary}`);
     });

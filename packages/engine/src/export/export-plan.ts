@@ -28,6 +28,8 @@ export interface ExportOptions extends RunbookOptions {
   table?: (typeof CSV_TABLES)[number];
   /** The ID of the one queue or group to export. */
   queue?: string;
+  /** For gcloud: clear every setting that the plan leaves out, routing, credentials and logging included. */
+  exact?: boolean;
 }
 
 export const exportSchema = z.object({
@@ -77,7 +79,7 @@ function fromPlan(
   // Run on demand, so that a format with nothing to hold says so at once.
   const forecast = (): Forecast => (simulated ??= new Forecast(plan, options.onProgress));
   const writers: Record<typeof to, () => Document> = {
-    gcloud: () => gcloudScript(plan, queues),
+    gcloud: () => gcloudScript(plan, queues, options.exact),
     terraform: () => terraform(plan, queues),
     'queue-yaml': () => queueYaml(plan),
     alerts: () => alertPolicies(plan, queues, forecast()),
@@ -99,6 +101,8 @@ export function exportPlan(plan: Plan, options: ExportOptions): Export {
   const { to, table } = options;
   if (table !== undefined && to !== 'csv')
     throw new InputError({ path: 'table', message: `Only csv has tables to choose from. Leave it out for ${to}.` });
+  if (options.exact && to !== 'gcloud')
+    throw new InputError({ path: 'exact', message: `This is only for gcloud. Leave it out for ${to}.` });
   const queues = chosenQueues(plan, options);
   const { fileName, mediaType } = FORMAT_FACTS[to];
   const judged =

@@ -5,6 +5,7 @@ import { hasRoute } from '../plan/routing.ts';
 import type { Plan, PlanQueue, PlanQueueSettings } from '../plan/schema.ts';
 import { rateLimitsOf, retryConfigOf } from '../plan/settings.ts';
 import { derivedBurst } from '../policy/settings.ts';
+import { keepsOwnSettings } from './commands/queue-flags.ts';
 import { listed } from './plain-text.ts';
 
 const DAY = 86_400;
@@ -32,6 +33,11 @@ export const AUTH_OVERRIDES = "Queue-level authentication overrides the task's o
 export const CMEK_CLASH =
   'Queue-level routing cannot be used with customer-managed encryption keys (CMEK): the route is refused, and so is any task created in a queue that has one.';
 
+export const QUEUE_YAML_PAUSES =
+  'Deploying queue.yaml pauses every running queue of the region that it omits, except "default", and resumes the paused ones that it gives a rate. Add your other queues first.';
+export const BUCKET_DISCARDED =
+  'Any update through gcloud, Terraform or the API discards a bucket_size from queue.yaml.';
+
 /** The burst that a queue is to have and the one that the API would give it, where they differ. */
 export function lostBurst(queue: PlanQueue): string | undefined {
   const { maxBurstSize, maxDispatchesPerSecond } = rateLimitsOf(queue);
@@ -39,6 +45,19 @@ export function lostBurst(queue: PlanQueue): string | undefined {
   // A burst that the API itself reported at this rate is what it will derive again, whatever our formula says.
   const reported = queue.imported?.rate === maxDispatchesPerSecond && queue.imported.burst === maxBurstSize;
   return maxBurstSize === derived || reported ? undefined : `${maxBurstSize} becomes about ${derived}`;
+}
+
+/** The defaults that the simulation used for settings that a queue in use keeps. Empty where there are none. */
+export function assumedSettings(queue: PlanQueue): string {
+  if (!keepsOwnSettings(queue)) return '';
+  const limits = rateLimitsOf(queue);
+  const silent = (['maxDispatchesPerSecond', 'maxConcurrentDispatches'] as const).filter(
+    (name) => !queue.rateLimits?.[name],
+  );
+  return listed([
+    ...silent.map((name) => `${name} ${limits[name]}`),
+    ...(queue.retryConfig ? [] : [`the default retry policy of ${retryConfigOf(queue).maxAttempts} attempts`]),
+  ]);
 }
 
 function longRetries(queue: PlanQueue): string | undefined {
@@ -97,3 +116,21 @@ export function laterChanges({ events = [] }: Plan): string[] {
     ? [`This holds the queues as at time 0. The plan's ${formatNumber(count)} ${changes} in the runbook.`]
     : [];
 }
+
+/** gcloud sends an empty path and query with any URI override that names none. */
+export function emptyPathRisk({ httpTarget }: PlanQueue): boolean {
+  const route = httpTarget?.uriOverride;
+  return Boolean(
+    route && route.uriOverrideEnforceMode !== 'IF_NOT_EXISTS' && !(route.pathOverride && route.queryOverride),
+  );
+}
+
+export const EMPTY_PATH =
+  "gcloud sends an empty path or query override where the route names none, and the API documents an empty one as removing the task's. Check where one task lands, or name both.";
+
+export const placeWarnings = (plan: Plan, queues: readonly PlanQueue[]): string[] => [
+  ...(plan.project ? [] : ["The plan names no project, so the commands use gcloud's current one."]),
+  ...(plan.location || queues.every(({ location }) => location)
+    ? []
+    : ['The plan names no location. Set the variable LOCATION, or the commands refuse to run.']),
+];

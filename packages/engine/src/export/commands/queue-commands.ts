@@ -1,9 +1,9 @@
 import { quote } from 'shlex';
 import { queueNames } from '../../plan/names.ts';
 import type { Plan, PlanQueue } from '../../plan/schema.ts';
-import { nameSequence } from '../name-sequence.ts';
-import { changeFlags, resetFlags } from './queue-flags.ts';
-import { indent, locationFlag, placeholder, projectFlags, wrap } from './shell.ts';
+import { namePattern, nameSequence } from '../name-sequence.ts';
+import { changeFlags } from './queue-flags.ts';
+import { flag, indent, locationFlag, placeholder, projectFlags, wrap } from './shell.ts';
 
 /** Real queues that a command treats alike. */
 export interface QueueSet {
@@ -51,17 +51,27 @@ export function forEachQueue(set: QueueSet, body: (gcloud: Gcloud) => string[]):
   return `${wrap(['for queue in', ...(seq ? [`$(${seq})`] : names)])}; do\n${indent(on('"$queue"'))}\ndone`;
 }
 
+/** Whether `onEveryQueue` goes through xargs, which leaves gcloud no terminal to ask on. */
+export const runsInParallel = (set: QueueSet): boolean => set.names.length > PARALLEL_CALLS && !readsAsFlag(set);
+
 /** One command on every queue of a set, quickly enough to count as one instant of a plan. */
 export function onEveryQueue(set: QueueSet, verb: Verb, flags: string[] = []): string {
-  if (set.names.length <= PARALLEL_CALLS || readsAsFlag(set))
-    return forEachQueue(set, (gcloud) => [gcloud(verb, flags)]);
+  if (!runsInParallel(set)) return forEachQueue(set, (gcloud) => [gcloud(verb, flags)]);
   const source = seqCommand(set.names) ?? wrap(["printf '%s\\n'", ...set.names]);
   const call = wrap([`xargs -n 1 -P ${PARALLEL_CALLS} gcloud tasks queues`, verb, ...placeFlags(set), ...flags]);
   return `${source} |\n${indent(call)}`;
 }
 
+/** For commands that are pasted, where no `set -e` keeps the next from running after one that failed. */
+export const chained = (commands: string[]): string[] => [commands.join(' &&\n')];
+
 /** Brings queues to their state at time 0, whether or not they exist. Those that do are updated with `flags`. */
-export function createOrUpdate(set: QueueSet, queue: PlanQueue, flags = resetFlags(queue)): string {
+export function createOrUpdate(
+  set: QueueSet,
+  queue: PlanQueue,
+  flags: string[],
+  join = (commands: string[]): string[] => commands,
+): string {
   const paused = queue.start === 'paused';
   const { appEngineRoutingOverride, ...withoutAppEngine } = queue;
   return forEachQueue(set, (gcloud) => {
@@ -73,13 +83,16 @@ export function createOrUpdate(set: QueueSet, queue: PlanQueue, flags = resetFla
         : [gcloud('create', changeFlags({}, queue))];
     return [
       `if ${gcloud('describe')} >/dev/null 2>&1; then`,
-      ...(paused ? [gcloud('pause'), ...update] : [...update, gcloud('resume')]).map(indent),
+      ...join(paused ? [gcloud('pause'), ...update] : [...update, gcloud('resume')]).map(indent),
       'else',
-      ...(paused ? [...create, gcloud('pause')] : create).map(indent),
+      ...join(paused ? [...create, gcloud('pause')] : create).map(indent),
       'fi',
     ];
   });
 }
 
-export const listQueues = (set: QueueSet): string =>
-  wrap(['gcloud tasks queues list', ...placeFlags(set), '--format=yaml']);
+/** Prints the settings of those of the queues that exist. */
+export function listQueues(set: QueueSet): string {
+  const filter = flag('filter', `name~"(^|/)${namePattern(set.names)}$"`);
+  return wrap(['gcloud tasks queues list', ...placeFlags(set), filter, '--format=yaml']);
+}

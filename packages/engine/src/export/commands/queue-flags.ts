@@ -1,5 +1,5 @@
 import { apiDuration } from '../../base/duration.ts';
-import type { PlanQueueSettings } from '../../plan/schema.ts';
+import type { PlanQueue, PlanQueueSettings } from '../../plan/schema.ts';
 import { givenRetryConfig } from '../../plan/settings.ts';
 import { flag } from './shell.ts';
 
@@ -102,21 +102,23 @@ export function changeFlags(before: PlanQueueSettings, after: PlanQueueSettings)
   return spell(new Set(differing(flagValues(before), values)), values);
 }
 
+/** A queue that is in use has settings of its own, which a plan that was not imported from it knows nothing of. */
+export const keepsOwnSettings = ({ start = 'cold', imported }: PlanQueue): boolean => start !== 'cold' && !imported;
+
 /**
- * The flags that give a queue in any state these limits and retry settings. Routing, credentials and logging are only
- * ever set: a plan that is silent on them is no reason to take them from a queue in production.
+ * The flags that bring a queue that exists to its settings at time 0. Retry settings are one policy, so stating one
+ * states them all. Routing, credentials and logging are cleared only if `exact`: that a plan is silent on them is no
+ * reason to take them from a queue in production.
  */
-export function resetFlags(settings: PlanQueueSettings): string[] {
-  const values = flagValues(settings);
-  return spell(new Set([...Object.keys(limitValues({})), ...differing(flagValues({}), values)]), values);
+export function startFlags(queue: PlanQueue, exact = false): string[] {
+  const values = flagValues(queue);
+  const policy = queue.retryConfig ? retryValues({}) : {};
+  const governed = exact ? values : keepsOwnSettings(queue) ? policy : limitValues({});
+  return spell(new Set([...Object.keys(governed), ...differing(flagValues({}), values)]), values);
 }
 
-/** The flags that set only what a plan states. Its retry settings are one policy, so stating one states them all. */
-export function statedFlags(settings: PlanQueueSettings): string[] {
-  const values = flagValues(settings);
-  const policy = settings.retryConfig ? Object.keys(retryValues({})) : [];
-  return spell(new Set([...policy, ...differing(flagValues({}), values)]), values);
-}
+/** The settings that these flags return to their defaults, by the names of the flags that set them. */
+export const clearedBy = (flags: string[]): string[] => flags.flatMap((each) => /^--clear-(.*)/.exec(each)?.[1] ?? []);
 
 export const routeDiffers = (before: PlanQueueSettings, after: PlanQueueSettings): boolean =>
   differing(routeValues(before), routeValues(after)).length > 0;

@@ -63,7 +63,7 @@ export function alertPolicies(plan: Plan, queues: readonly PlanQueue[], forecast
   return {
     text: `${JSON.stringify(policies, null, 2)}\n`,
     warnings: [
-      'The policies notify nobody until you fill in notificationChannels. Pass each entry of the list to "gcloud monitoring policies create --policy".',
+      'The policies notify nobody until you fill in notificationChannels. Pass each entry of the list to "gcloud monitoring policies create --policy"; an older gcloud has that only under "gcloud alpha".',
       `Thresholds stand ${formatShare(MARGIN.share)} and a little more above the worst minute of the whole plan, so tighten them once the rollout is over.`,
       ...aboutQueues(
         queues,

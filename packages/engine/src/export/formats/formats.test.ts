@@ -72,7 +72,8 @@ describe('queue.yaml', () => {
 
   test('a tiny rate has no exponent, a paused queue has none at all, and a route is version.service', () => {
     expect(entries({ rateLimits: { maxDispatchesPerSecond: 1e-7 } })[0].rate).toBe('0.0000001/s');
-    expect(entries({ start: 'paused' })[0].rate).toBe('0/s');
+    // gcloud's DeployQueuesYamlFile pauses a new queue only where the mode is written out.
+    expect(entries({ start: 'paused' })[0]).toMatchObject({ mode: 'push', rate: '0/s' });
     expect(entries({ appEngineRoutingOverride: { service: 'worker', version: 'v2' } })[0].target).toBe('v2.worker');
   });
 

@@ -14,6 +14,7 @@ describe('the queues as at time 0', () => {
     rateLimits: { maxDispatchesPerSecond: 4.8, maxConcurrentDispatches: 0, maxBurstSize: 2 },
     retryConfig: { maxAttempts: -1, maxRetryDuration: '1h30m', minBackoff: '250ms' },
     dispatchDeadline: '30s',
+    start: 'cold',
   };
 
   test('a missing queue is created, with durations in seconds and no flag for the burst or the deadline', () => {
@@ -32,9 +33,29 @@ describe('the queues as at time 0', () => {
   });
 
   test('a queue that starts paused is paused before it is updated, and after it is created', () => {
-    const verbs = (env) => callsOf({ queue: { start: 'paused' } }, env).map((call) => call.split(' ')[0]);
+    const verbs = (env) => callsOf({ queue: { ...queue, start: 'paused' } }, env).map((call) => call.split(' ')[0]);
     expect(verbs({ QUEUES_EXIST: '1' })).toEqual(['describe', 'pause', 'update']);
     expect(verbs({})).toEqual(['describe', 'create', 'pause']);
+  });
+
+  test('the script itself opens with the settings that it clears', () => {
+    const { text, warnings } = gcloud({ queue });
+    expect(warnings[0]).toMatch(/^q \(max-concurrent-dispatches, max-backoff, max-doublings\): .* defaults/);
+    expect(text.split('\n')[2]).toBe(`# WARNING: '${warnings[0]}'`);
+  });
+
+  test('a queue in use keeps what the plan leaves out, as in the runbook', () => {
+    const parts = { queue: { start: 'warm', rateLimits: { maxDispatchesPerSecond: 5 } } };
+    expect(callsOf(parts, { QUEUES_EXIST: '1' })[1]).toBe('update q --max-dispatches-per-second=5');
+    expect(gcloud(parts).warnings.join()).toContain('maxConcurrentDispatches 1000');
+  });
+
+  test('only an exact export takes away routing, credentials and logging', () => {
+    const flags = (exact) => runCommands(gcloud({}, { exact }).text, { QUEUES_EXIST: '1' }).calls[1];
+    for (const name of ['http-uri-override', 'http-oidc-service-account-email-override', 'log-sampling-ratio']) {
+      expect(flags(true)).toContain(`--clear-${name}`);
+      expect(flags(false)).not.toContain(`--clear-${name}`);
+    }
   });
 
   test('it warns of the burst, the deadline, the 0 and the long retries', () => {

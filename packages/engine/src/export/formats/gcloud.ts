@@ -1,37 +1,51 @@
 import { hasRoute } from '../../plan/routing.ts';
 import type { Plan, PlanQueue } from '../../plan/schema.ts';
 import { createOrUpdate, queueSet } from '../commands/queue-commands.ts';
+import { clearedBy, startFlags } from '../commands/queue-flags.ts';
 import { comment, script } from '../commands/shell.ts';
-import { aboutQueues, apiWarnings, laterChanges } from '../warnings.ts';
+import {
+  aboutQueues,
+  apiWarnings,
+  assumedSettings,
+  BUCKET_DISCARDED,
+  EMPTY_PATH,
+  emptyPathRisk,
+  laterChanges,
+  placeWarnings,
+} from '../warnings.ts';
 import { type Document, titleOf } from './document.ts';
 
-/** gcloud sends an empty path and query with any URI override that names none. */
-export function emptyPathRisk({ httpTarget }: PlanQueue): boolean {
-  const route = httpTarget?.uriOverride;
-  return Boolean(
-    route && route.uriOverrideEnforceMode !== 'IF_NOT_EXISTS' && !(route.pathOverride && route.queryOverride),
-  );
+/** What the script does to queues that exist. It opens with these too, since a file outlives what was printed beside it. */
+function overwriteWarnings(queues: readonly PlanQueue[], exact: boolean): string[] {
+  return [
+    ...aboutQueues(
+      queues,
+      (queue) => clearedBy(startFlags(queue, exact)).join(', '),
+      'on a queue that exists, these settings return to their defaults, since the plan leaves them out.',
+    ),
+    `A queue that exists is resumed, unless the plan starts it paused. ${BUCKET_DISCARDED}${exact ? '' : ' Routing, credentials and logging that the plan leaves out stay.'}`,
+  ];
 }
 
-export const EMPTY_PATH =
-  "gcloud sends an empty path or query override where the route names none, and the API documents an empty one as removing the task's. Check where one task lands, or name both.";
-
-export const placeWarnings = (plan: Plan, queues: readonly PlanQueue[]): string[] => [
-  ...(plan.project ? [] : ["The plan names no project, so the commands use gcloud's current one."]),
-  ...(plan.location || queues.every(({ location }) => location)
-    ? []
-    : ['The plan names no location. Set the variable LOCATION, or the commands refuse to run.']),
-];
-
-export function gcloudScript(plan: Plan, queues: readonly PlanQueue[]): Document {
+export function gcloudScript(plan: Plan, queues: readonly PlanQueue[], exact = false): Document {
+  const overwrites = overwriteWarnings(queues, exact);
+  const heading = [
+    comment('Creates or updates the queues, as at time 0, of', titleOf(plan)),
+    ...overwrites.map((warning) => comment('WARNING:', warning)),
+  ];
   return {
     text: script(
-      comment('Creates or updates the queues, as at time 0, of', titleOf(plan)),
-      queues.map((queue) => createOrUpdate(queueSet(plan, queue), queue)),
+      heading.join('\n'),
+      queues.map((queue) => createOrUpdate(queueSet(plan, queue), queue, startFlags(queue, exact))),
     ),
     warnings: [
+      ...overwrites,
+      ...aboutQueues(
+        queues,
+        (queue) => !exact && assumedSettings(queue),
+        'what the plan leaves out stays as it is on a queue in use, but the verdict assumes these defaults.',
+      ),
       ...placeWarnings(plan, queues),
-      'On a queue that exists, limits and retry settings that the plan leaves out return to their defaults, and the queue is paused or resumed as the plan starts it. Routing, credentials and logging that the plan leaves out stay.',
       ...aboutQueues(
         queues,
         (queue) => hasRoute(queue) && queue.start !== 'paused',

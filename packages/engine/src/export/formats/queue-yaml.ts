@@ -5,7 +5,7 @@ import { SERVICE_QUOTAS } from '../../limits.ts';
 import { queueNames } from '../../plan/names.ts';
 import type { Plan, PlanQueue } from '../../plan/schema.ts';
 import { rateLimitsOf, retryConfigOf } from '../../plan/settings.ts';
-import { aboutQueues, laterChanges, queueWarnings } from '../warnings.ts';
+import { aboutQueues, BUCKET_DISCARDED, laterChanges, QUEUE_YAML_PAUSES, queueWarnings } from '../warnings.ts';
 import { type Document, titleOf } from './document.ts';
 
 /** The grammar has no exponents, and keeps nine decimals as durations do. */
@@ -16,6 +16,8 @@ function settings(queue: PlanQueue): object {
   const retry = retryConfigOf(queue);
   const { service, version } = queue.appEngineRoutingOverride ?? {};
   return {
+    // gcloud pauses a new queue with a rate of 0 only if its mode is written out. Otherwise it runs at the default rate.
+    mode: queue.start === 'paused' ? 'push' : undefined,
     rate: queue.start === 'paused' ? '0/s' : perSecond(limits.maxDispatchesPerSecond),
     bucket_size: limits.maxBurstSize,
     max_concurrent_requests: limits.maxConcurrentDispatches,
@@ -55,12 +57,12 @@ export function queueYaml(plan: Plan): Document {
   return {
     text: `# The queues, as at time 0, of: ${titleOf(plan)}\n# Deploying this file pauses every queue that it omits.\n${body}`,
     warnings: [
-      'Deploying queue.yaml pauses every running queue of the region that it omits, except "default", and resumes the paused ones that it gives a rate. Add your other queues first.',
-      'Any later update through gcloud, Terraform or the API discards bucket_size. Queues that this file creates keep tasks for 10 years, not 31 days, and reserve a task name for 9 days.',
+      QUEUE_YAML_PAUSES,
+      `${BUCKET_DISCARDED} Queues that this file creates keep tasks for 10 years, not 31 days, and reserve a task name for 9 days.`,
       ...aboutQueues(
         queues,
         (queue) => queue.start === 'paused' && formatRate(rateLimitsOf(queue).maxDispatchesPerSecond),
-        'queue.yaml pauses a queue with a rate of 0/s, so the rate is not in the file. Put it back to resume.',
+        'queue.yaml pauses a queue with a rate of 0/s, so the rate is not in the file. To resume, put it back and deploy again: a resume alone keeps the old rate, or the default on a new queue.',
       ),
       ...aboutQueues(queues, unwritable, 'queue.yaml has no key for that. Set it with gcloud.'),
       ...(locations.size > 1 ? ["queue.yaml has no locations: all queues go to the App Engine app's region."] : []),

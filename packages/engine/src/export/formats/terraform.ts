@@ -91,7 +91,7 @@ export function terraform(plan: Plan, queues: readonly PlanQueue[]): Document {
     text: `${blocks.join('\n\n')}\n`,
     warnings: [
       ...(needsLocation ? ['The plan names no location, so it is the variable "location".'] : []),
-      'Import a queue that exists before you apply this; routing, credentials and logging that the plan leaves out are then removed. A new name or location replaces a queue and deletes its tasks.',
+      'Import a queue that exists before you apply this; routing, credentials and logging that the plan leaves out are then removed, and it is resumed unless the plan starts it paused. A new name or location replaces a queue and deletes its tasks.',
       ...apiWarnings(plan, queues),
       ...later.map((warning) => `${warning} An apply during or after the rollout would undo them.`),
     ],

@@ -2,15 +2,13 @@ import { planDuration, seconds } from '../../base/duration.ts';
 import { formatCount, formatDuration, formatNumber } from '../../base/format.ts';
 import { hasRoute } from '../../plan/routing.ts';
 import type { Plan, PlanQueue, PlanTarget } from '../../plan/schema.ts';
-import { rateLimitsOf, retryConfigOf } from '../../plan/settings.ts';
-import { createOrUpdate, listQueues, onEveryQueue, queueSet } from '../commands/queue-commands.ts';
-import { statedFlags } from '../commands/queue-flags.ts';
+import { chained, createOrUpdate, listQueues, onEveryQueue, queueSet } from '../commands/queue-commands.ts';
+import { clearedBy, startFlags } from '../commands/queue-flags.ts';
 import { setTraffic, updateService } from '../commands/service-commands.ts';
 import { flag } from '../commands/shell.ts';
-import { listed } from '../plain-text.ts';
 import { splitsOf } from '../splits.ts';
-import { hasToken, lostBurst } from '../warnings.ts';
-import { queueLabel } from './queue-steps.ts';
+import { assumedSettings, hasToken, lostBurst, QUEUE_YAML_PAUSES } from '../warnings.ts';
+import { backupFile, queueLabel } from './queue-steps.ts';
 import { routeNotes } from './route-notes.ts';
 import type { Action, Draft } from './schema.ts';
 import { CLOUD_RUN_NOTE } from './target-steps.ts';
@@ -21,52 +19,30 @@ type Step = Omit<Draft, 'kind' | 'at'>;
 const CALL_SECONDS = 2;
 const CALLS_PER_QUEUE = 3;
 
-/** The file that holds each location's settings as they were. */
-function backupFiles(plan: Plan): Map<string | undefined, { file: string; queue: PlanQueue }> {
-  const files = new Map<string | undefined, { file: string; queue: PlanQueue }>();
-  for (const queue of plan.queues) {
-    const location = queue.location || plan.location;
-    if (!files.has(location))
-      files.set(location, { file: `queues-before${files.size ? `-${files.size + 1}` : ''}.yaml`, queue });
-  }
-  return files;
-}
-
-/** The defaults that the simulation used where the plan is silent. */
-function assumedSettings(queue: PlanQueue): string[] {
-  const limits = rateLimitsOf(queue);
-  const silent = (['maxDispatchesPerSecond', 'maxConcurrentDispatches'] as const).filter(
-    (name) => !queue.rateLimits?.[name],
-  );
-  return [
-    ...silent.map((name) => `${name} ${limits[name]}`),
-    ...(queue.retryConfig ? [] : [`the default retry policy of ${retryConfigOf(queue).maxAttempts} attempts`]),
-  ];
-}
-
-function queueStep(plan: Plan, queue: PlanQueue, backup: string): Step {
+function queueStep(plan: Plan, queue: PlanQueue): Step {
   const set = queueSet(plan, queue);
   const takes = set.names.length * CALLS_PER_QUEUE * CALL_SECONDS;
   const burst = lostBurst(queue);
   const { start = 'cold', backlog, dispatchDeadline } = queue;
-  // A queue that is in use has settings of its own, which a plan that was not imported from it knows nothing of.
-  const inUse = start !== 'cold' && !queue.imported;
-  const assumed = inUse ? assumedSettings(queue) : [];
+  const backup = backupFile(queue);
+  const flags = startFlags(queue);
+  const cleared = clearedBy(flags);
+  const assumed = assumedSettings(queue);
   return {
     title: `Create or update ${queueLabel(queue, set.names)}${start === 'paused' ? ', paused' : ''}`,
-    command: createOrUpdate(set, queue, inUse ? statedFlags(queue) : undefined),
+    command: createOrUpdate(set, queue, flags, chained),
     notes: [
-      ...(inUse
-        ? []
-        : ['On a queue that exists, limits and retry settings that the plan leaves out return to their defaults.']),
-      ...(assumed.length
+      ...(cleared.length
+        ? [`On a queue that exists, what the plan leaves out returns to its default: ${cleared.join(', ')}.`]
+        : []),
+      ...(assumed
         ? [
-            `What the plan leaves out stays as it is, but the verdict assumes ${listed(assumed)}. If ${backup} shows otherwise, put that in the plan first.`,
+            `Other settings stay as they are, but the verdict assumes ${assumed}. If ${backup} shows otherwise, put that in the plan first.`,
           ]
         : []),
       ...(burst
         ? [
-            `gcloud cannot set the burst size (${burst}), and the verdict rests on it. Deploy the queue.yaml export after this step.`,
+            `gcloud cannot set the burst size (${burst}), and the verdict rests on it. Deploy the queue.yaml export after this step. ${QUEUE_YAML_PAUSES}`,
           ]
         : []),
       ...(takes > 120 ? [`Allow about ${formatDuration(Math.ceil(takes / 60) * 60)} for the loop.`] : []),
@@ -86,8 +62,8 @@ function queueStep(plan: Plan, queue: PlanQueue, backup: string): Step {
     ],
     stopIf: ['Any command fails.'],
     undo: {
-      text: `Write the commands that restore the recorded queues, then read and run them. Do not delete a new queue: its name would be blocked for days.`,
-      command: `rampwise import ${backup} | rampwise export - --to gcloud >restore.sh`,
+      text: `Write the commands that restore the record, then read and run them. An empty record means that the queue is new. Do not delete it: its name would be blocked for days.`,
+      command: `rampwise import ${backup} | rampwise export - --to gcloud --exact >restore-${queue.id}.sh`,
     },
   };
 }
@@ -116,16 +92,15 @@ function instanceStep(plan: Plan, target: PlanTarget): Step[] {
 
 /** What comes before the start: a record of the queues as they are, the queues as at time 0, and instances. */
 export function preparation(plan: Plan): Draft[] {
-  const backups = backupFiles(plan);
   const record: Step = {
     title: 'Record the queues as they are',
-    command: [...backups.values()].map(({ file, queue }) => `${listQueues(queueSet(plan, queue))} >${file}`).join('\n'),
+    command: plan.queues.map((queue) => `${listQueues(queueSet(plan, queue))} >${backupFile(queue)}`).join('\n'),
     notes: ['Run this once only: a second run would overwrite the record with the new settings.'],
-    stopIf: ['The command fails, or lists the queues of another project.'],
+    stopIf: ['A command fails, or the record of a queue that exists is empty or names another project.'],
   };
   return [
     record,
-    ...plan.queues.map((queue) => queueStep(plan, queue, backups.get(queue.location || plan.location)?.file ?? '')),
+    ...plan.queues.map((queue) => queueStep(plan, queue)),
     ...plan.targets.flatMap((target) => instanceStep(plan, target)),
   ].map((step) => ({ ...step, kind: 'prepare', at: 0 }));
 }

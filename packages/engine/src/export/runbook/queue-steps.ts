@@ -7,10 +7,17 @@ import { ROUTE_DELAY } from '../../plan/routing.ts';
 import type { Plan, PlanQueue } from '../../plan/schema.ts';
 import { rateLimitsOf, retryConfigOf } from '../../plan/settings.ts';
 import { DEFAULT_DISPATCH_DEADLINE } from '../../policy/settings.ts';
-import { forEachQueue, onEveryQueue, type QueueSet, queueSet } from '../commands/queue-commands.ts';
-import { changeFlags, routeDiffers } from '../commands/queue-flags.ts';
+import {
+  chained,
+  forEachQueue,
+  onEveryQueue,
+  type QueueSet,
+  queueSet,
+  runsInParallel,
+} from '../commands/queue-commands.ts';
+import { changeFlags, clearedBy, routeDiffers, startFlags } from '../commands/queue-flags.ts';
 import { listed, oneLine } from '../plain-text.ts';
-import { AUTH_OVERRIDES, hasToken, lostBurst } from '../warnings.ts';
+import { AUTH_OVERRIDES, hasToken, lostBurst, QUEUE_YAML_PAUSES } from '../warnings.ts';
 import { reroutes } from './as-operated.ts';
 import { routeNotes } from './route-notes.ts';
 import type { Draft } from './schema.ts';
@@ -41,6 +48,9 @@ export function queueLabel({ id, count = 1 }: PlanQueue, names: string[]): strin
     ? `${id} (${formatCount(count, 'queue')})`
     : `${formatNumber(names.length)} queues of ${id}`;
 }
+
+/** A record for each entry, so that an undo touches no queue but its step's. */
+export const backupFile = ({ id }: PlanQueue): string => `before-${id}.yaml`;
 
 function changeSummary({ before, after }: Update, { set }: Subject): string {
   const [was, now] = [rateLimitsOf(before), rateLimitsOf(after)];
@@ -74,7 +84,11 @@ function updateNotes({ before, after }: Update, { plan }: Subject): string[] {
           `The plan moves the tasks to ${after.target} but gives no route. Add httpTarget.uriOverride or appEngineRoutingOverride to the event to get the command.`,
         ]
       : []),
-    ...(burst ? [`gcloud cannot set the burst size (${burst}). Deploy a queue.yaml with bucket_size instead.`] : []),
+    ...(burst
+      ? [
+          `gcloud cannot set the burst size (${burst}). Deploy a queue.yaml with bucket_size instead. ${QUEUE_YAML_PAUSES}`,
+        ]
+      : []),
     ...(discarded
       ? [
           `Any update makes the API derive the burst size anew: ${rateLimitsOf(before).maxBurstSize} becomes about ${rateLimitsOf(after).maxBurstSize}.`,
@@ -88,6 +102,16 @@ function updateNotes({ before, after }: Update, { plan }: Subject): string[] {
   ];
 }
 
+/** Going back clears what the plan did not state at first, where the real queue may have had a value of its own. */
+function unstatedNotes(from: PlanQueue, to: PlanQueue, { queue }: Subject): string[] {
+  const known = new Set(clearedBy(startFlags(queue)));
+  const unstated = new Set(clearedBy(startFlags(queue, true)));
+  const guessed = clearedBy(changeFlags(from, to)).filter((name) => unstated.has(name) && !known.has(name));
+  return guessed.length
+    ? [`This clears ${guessed.join(', ')}. If ${backupFile(queue)} shows a value of the queue's own, set that instead.`]
+    : [];
+}
+
 function updateStep(moment: Update, subject: Subject): Omit<Draft, 'at'> {
   const { before, after } = moment;
   const update = (from: PlanQueue, to: PlanQueue): string | undefined => {
@@ -95,23 +119,24 @@ function updateStep(moment: Update, subject: Subject): Omit<Draft, 'at'> {
     return flags.length ? onEveryQueue(subject.set, 'update', flags) : undefined;
   };
   const command = update(before, after);
-  const notes = updateNotes(moment, subject);
+  const notes = [...updateNotes(moment, subject), ...(moment.restores ? unstatedNotes(before, after, subject) : [])];
+  const back = reroutes(moment)
+    ? 'With the queue paused, put the route back; resume a minute later.'
+    : 'Put the settings back.';
   return {
     kind: 'queue',
     title: `${moment.restores ? 'Restore' : 'Update'} ${subject.label}: ${changeSummary(moment, subject)}`,
     command,
     notes: command || notes.length ? notes : ['The queue already has these settings, so there is nothing to run.'],
     undo: {
-      text: reroutes(moment)
-        ? 'With the queue paused, put the route back; resume a minute later.'
-        : 'Put the settings back.',
+      text: [back, ...unstatedNotes(after, before, subject)].join(' '),
       command: update(after, before),
     },
   };
 }
 
-const PURGE_NOTE =
-  'This deletes every task for good. For up to a minute afterwards, some may still be dispatched. gcloud asks once for each queue.';
+const purgeNote = (asks: boolean): string =>
+  `This deletes every task for good. For up to a minute afterwards, some may still be dispatched. ${asks ? 'On a terminal, gcloud asks once for each queue.' : 'It starts at once: gcloud does not ask.'}`;
 const NO_UNDO = { text: 'None: the tasks are gone, and only the producer can create them again.' };
 
 function stepOf(moment: QueueMoment, subject: Subject): Omit<Draft, 'at'> {
@@ -140,17 +165,17 @@ function stepOf(moment: QueueMoment, subject: Subject): Omit<Draft, 'at'> {
         kind: 'queue',
         title: `Purge ${label}`,
         command: onEveryQueue(set, 'purge'),
-        notes: [PURGE_NOTE],
+        notes: [purgeNote(!runsInParallel(set))],
         undo: NO_UNDO,
       };
     case 'recreate':
       return {
         kind: 'queue',
         title: `Empty and restart ${label}`,
-        command: forEachQueue(set, (gcloud) => [gcloud('pause'), gcloud('purge'), gcloud('resume')]),
+        command: forEachQueue(set, (gcloud) => chained([gcloud('pause'), gcloud('purge'), gcloud('resume')])),
         notes: [
           `The plan deletes the queue and creates it again. Do not: a deleted queue's name cannot be used for ${formatDuration(SERVICE_LIMITS.queueNameReuseSeconds)}. These commands leave it empty and cold all the same.`,
-          PURGE_NOTE,
+          purgeNote(true),
         ],
         undo: NO_UNDO,
       };

@@ -35,7 +35,46 @@ describe('a queue that is in use', () => {
   });
 });
 
+describe('the preparation', () => {
+  test("records only the step's own queues, and its undo restores them exactly", () => {
+    const [record, step] = runbookOf({ queue: { count: 12 } }).steps;
+    const { calls, files } = runCommands(record.command);
+    const filter = new RegExp(/^--filter=name~"(.*)"$/.exec(calls[0].find((word) => word.startsWith('--filter')))[1]);
+    const ids = ['q0000', 'q0011', 'q0012', 'q00110', 'my-q0000'];
+    expect(ids.filter((id) => filter.test(`projects/p/locations/l/queues/${id}`))).toEqual(['q0000', 'q0011']);
+    expect(step.undo.command).toMatch(new RegExp(`^rampwise import ${files[0]} .* --exact `));
+  });
+
+  test('does not resume a queue whose update failed', () => {
+    const failing = 'gcloud() { command gcloud "$@" && [ "$3" != update ]; }';
+    const verbs = run(`${failing}\n${runbookOf({ queue: rate(5) }).steps[1].command}`).map(
+      (call) => call.split(' ')[0],
+    );
+    expect(verbs).toEqual(['describe', 'update']);
+  });
+
+  test('sends nobody to queue.yaml without saying that it pauses other queues', () => {
+    const { notes } = runbookOf({ queue: { rateLimits: { maxBurstSize: 3 } } }).steps[1];
+    expect(notes.join()).toContain('pauses every running queue');
+  });
+});
+
 describe('events', () => {
+  test("an undo that clears what may be the queue's own setting says so", () => {
+    const undo = (start) => timed(runbookOf({ queue: { start }, events: [update(10, rate(5))] }))[0].undo.text;
+    expect(undo('warm')).toContain('clears max-dispatches-per-second. If before-q.yaml');
+    expect(undo('cold')).toBe('Put the settings back.');
+  });
+
+  test('a purge through xargs promises no question, since gcloud takes the end of its input for a yes', () => {
+    const purge = (count) => timed(runbookOf({ queue: { count }, events: [event('purge', 5)] }))[0];
+    expect(purge(2).notes[0]).toContain('asks once');
+    expect(purge(40)).toMatchObject({
+      command: expect.stringContaining('xargs'),
+      notes: [expect.stringContaining('does not ask')],
+    });
+  });
+
   test('an update has an undo, and its end is a step that puts back what was there', () => {
     const runbook = runbookOf({
       queue: rate(50),

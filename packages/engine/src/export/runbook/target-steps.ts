@@ -130,7 +130,11 @@ export function targetSteps(plan: Plan, timeline: Moment[]): Draft[] {
         notes: [
           ...planNote(plan, moment),
           command ? CLOUD_RUN_NOTE : "Make this change in the target's own deployment.",
-          ...(deploys ? ['A new maximum or concurrency deploys a new revision.'] : []),
+          ...(deploys
+            ? [
+                'A new maximum or concurrency deploys a new revision, which gets no traffic while that is split between named revisions.',
+              ]
+            : []),
         ],
         undo: { text: `Return it to ${describe(keys, before)}.`, command: scalingCommand(plan, after, before) },
         queues: queuesReaching(plan, after.id),
