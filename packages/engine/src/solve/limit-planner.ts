@@ -1,5 +1,5 @@
 import { formatRate } from '../base/format.ts';
-import { entry, kept, maxOf } from '../base/lists.ts';
+import { entry, highest, kept, maxOf } from '../base/lists.ts';
 import { typeableAbove } from '../formulas/rounding.ts';
 import { widestLimits } from '../judge/limit-edits.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
@@ -82,18 +82,24 @@ export class LimitPlanner {
       const { rate, slots, throughput } = this.unstepped(queue, at);
       const stepped = stairs.map((steps) => steps.findLast((step) => step.at <= at)?.rate ?? rate);
       const top = stairs.length && slots > 0 ? Math.min(rate, typeableAbove(throughput * SPARE_RATE)) : rate;
-      return { at: at === start && slots > 0 ? 0 : at, rate: Math.min(top, reached, ...stepped), slots };
+      const set = Math.min(top, reached, ...stepped);
+      const filled = Math.ceil(set * this.longestLatencyOf(queue) * SPARE_SLOTS);
+      const tamed = this.strategy.tamed.has(queue) ? Math.min(slots, filled) : slots;
+      return { at: at === start && slots > 0 ? 0 : at, rate: set, slots: tamed };
     });
     return settings.filter(({ rate, slots }, i) => rate !== settings[i - 1]?.rate || slots !== settings[i - 1]?.slots);
   }
 
-  /** The slots of its target that a queue entry's schedule leaves unused from `at` on, if they stay the same after that. */
+  /** The slots that do not go round a queue entry from `at` on: the fewest if there is not one each, or else if they last. */
   spare(queue: number, at: number): Allowance['spare'] {
-    const [spare, ...later] = this.phases
+    const spares = this.phases
       .slice(Math.max(0, countUpTo(this.phases, at) - 1))
       .map(({ allowances }) => entry(allowances, queue).spare);
-    const lasts = later.every((other) => other?.each === spare?.each && other?.left === spare?.left);
-    return spare && lasts && this.unstepped(queue, at).slots === Math.max(1, spare.each) ? spare : undefined;
+    const tooFew = spares.flatMap((spare) => (spare?.each === 0 ? spare : []));
+    if (tooFew.length) return highest(tooFew, ({ left }) => -left);
+    const [spare] = spares;
+    const lasts = spares.every((other) => other?.each === spare?.each && other?.left === spare?.left);
+    return lasts && this.unstepped(queue, at).slots === spare?.each ? spare : undefined;
   }
 
   reason(queue: number, lowered: boolean, raised: boolean): string {
@@ -107,10 +113,19 @@ export class LimitPlanner {
     const caution = unknown.capacity
       ? []
       : [`The plan gives no capacity for "${unknown.id}": check that it can take this.`];
+    const burst = this.strategy.tamed.has(queue) ? ['Few slots keep a full bucket from going out all at once.'] : [];
     const bucket = this.strategy.topRates.has(queue)
       ? ['A queue keeps its slots full only at a configured rate that it reaches, since below that it has no bucket.']
       : [];
-    return [...(raised ? [need, ...caution] : []), ...(lowered || raised ? capacity : []), ...bucket].join(' ');
+    return [...(raised ? [need, ...caution] : []), ...(lowered || raised ? capacity : []), ...bucket, ...burst].join(
+      ' ',
+    );
+  }
+
+  private longestLatencyOf(queue: number): number {
+    return kept(this.longestLatency, queue, () =>
+      maxOf(this.phases, ({ snapshot }) => snapshot.latency(snapshot.queue(queue).target)),
+    );
   }
 
   /** An injector that is being stepped up need go no faster than the queues that it fills can empty. */
@@ -136,7 +151,6 @@ export class LimitPlanner {
     const { snapshot, allowances } = entry(this.phases, Math.max(0, countUpTo(this.phases, at) - 1));
     const { count } = entry(this.model.queues, queue);
     const allowance = entry(allowances, queue);
-    const latencyIn = (when: Snapshot): number => when.latency(when.queue(queue).target);
     const had = widestLimits(entry(setupOf(this.model).queues, queue));
     const mode = this.strategy.sized.get(queue) ?? 'within';
     const wanted = {
@@ -146,16 +160,14 @@ export class LimitPlanner {
     }[mode];
     const raise = (limit: number, needed: number, most: number): number =>
       needed > limit ? Math.min(most, roundUp(needed)) : limit;
-    const latency = latencyIn(snapshot);
+    const latency = snapshot.latency(snapshot.queue(queue).target);
     const useful = Math.min(wanted, (allowance.slots / latency) * SPARE_RATE);
     const rate = Math.min(
       allowance.rate,
       followsChildren ? this.injectorRate(queue, at, snapshot) : Number.POSITIVE_INFINITY,
       raise(had.maxDispatchesPerSecond, useful, SERVICE_LIMITS.dispatchesPerSecond),
     );
-    const inFlight =
-      Math.min(wanted, rate) *
-      kept(this.longestLatency, queue, () => maxOf(this.phases, (phase) => latencyIn(phase.snapshot)));
+    const inFlight = Math.min(wanted, rate) * this.longestLatencyOf(queue);
     const slots = Math.min(
       allowance.slots,
       Math.ceil(

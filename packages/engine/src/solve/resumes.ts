@@ -3,6 +3,16 @@ import { formatMoment } from '../base/format.ts';
 import { entry } from '../base/lists.ts';
 import type { PlanEvent } from '../plan/schema.ts';
 import type { Draft } from './draft.ts';
+import type { Trial } from './trial.ts';
+
+/** Whether tasks wait in a queue that starts paused and is never resumed. Such a plan is harmless only by doing nothing. */
+export const strandsTasks = ({ model, runs: [{ result }] }: Trial): boolean =>
+  model.queues.some(
+    ({ start }, queue) =>
+      start === 'paused' &&
+      entry(result.queues, queue).totals.remaining > 0 &&
+      !model.changes.some((change) => (change.kind === 'pause' || change.kind === 'resume') && change.queue === queue),
+  );
 
 /**
  * Resumes each sized group whole, when its first part was to resume: rate steps then pace it better than staggering

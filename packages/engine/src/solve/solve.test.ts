@@ -85,6 +85,12 @@ describe('a paused backlog', () => {
     expect((result.drainedAt - 3000) / 60).toBeCloseTo(46.4, 0);
   });
 
+  test('that nothing resumes is not taken for safe', () => {
+    const queue = { backlog: 6000, start: 'paused' };
+    const { plan } = solve(onePlan({ duration: '20m', queue, target: { latency: constant(1), capacity: slots(10) } }));
+    expect(simulate(plan).finishedAt).toBeCloseTo(6000 / 10, -1);
+  });
+
   test('is resumed whole, no earlier than it was to be', () => {
     const part = (first, at) => ({ kind: 'resume', at, queue: 'q', part: { first, count: 5 } });
     const { plan } = solved(
@@ -363,6 +369,21 @@ test('a database behind a handler is not overloaded under the exact driver, in a
   );
   const [, { requests, rejected }] = simulate({ ...plan, duration: '10m' }, { method: 'exact' }).targets;
   expect(rejected / requests).toBeLessThan(0.01);
+});
+
+test('the buckets of a large group are kept from a database by few slots', () => {
+  const { plan } = solved(
+    onePlan({
+      duration: '30m',
+      queue: { count: 60, backlog: 400_000, target: 'handler' },
+      targets: [
+        { id: 'handler', latency: constant(0.25), calls: [{ target: 'db', perRequest: 6 }] },
+        { id: 'db', latency: constant(0.005), capacity: slots(300) },
+      ],
+    }),
+  );
+  // 60 buckets of 10 make 3,600 calls at once, and the first five minutes allow 1,500 refusals.
+  expect(plan.queues[0].rateLimits.maxConcurrentDispatches).toBe(1);
 });
 
 test.each([

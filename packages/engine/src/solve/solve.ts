@@ -1,6 +1,7 @@
 import { parsePlan } from '../plan/parse.ts';
 import type { Plan } from '../plan/schema.ts';
 import { explain } from './obstacle.ts';
+import { strandsTasks } from './resumes.ts';
 import { withFittingScenarios } from './scenarios.ts';
 import { refine, repair, runToTheEnd } from './search.ts';
 import type { Solution } from './solution.ts';
@@ -14,7 +15,7 @@ import { Trials } from './trial.ts';
 export function solve(plan: Plan, { onProgress }: { onProgress?: (done: number) => void } = {}): Solution {
   const trials = new Trials(onProgress);
   const asGiven = runToTheEnd(plan, trials);
-  if (!asGiven.trial.errors.length)
+  if (!asGiven.trial.errors.length && !strandsTasks(asGiven.trial))
     return { ...withFittingScenarios(asGiven.candidate), timing: null, simulations: trials.simulations };
   const closest = repair(plan, trials, asGiven);
   if (closest.trial.errors.length)

@@ -20,7 +20,7 @@ import { bestRota, meanExtra, type Turn, turnsOf } from './turns.ts';
 const MOST_TURNS = 6;
 const SHORTEST_TURN = 30;
 /** A turn begins this many latencies after the one before, whose requests are still in flight until then. */
-const HANDOVER = 2;
+const HANDOVER = 3;
 /** Standard deviations by which a queue may take longer than expected before the next wave begins. */
 const WAVE_DEVIATIONS = 3;
 
@@ -154,6 +154,7 @@ export function planSpareSlots(draft: Draft, model: Model, planner: LimitPlanner
     const { mean, work } = entry(planner.demands, queue);
     const utilization = strategy.utilization.get(target) ?? 1;
     if (!spare.each) resumeInWaves(draft, model, group, rate, work / count / utilization);
-    else if (held) lendInTurn(draft, group, rate, mean, from, held.to);
+    // A slow request can outlast the end of its turn, and get another refused.
+    else if (held && model.plan.objectives?.maxRejectedShare !== 0) lendInTurn(draft, group, rate, mean, from, held.to);
   }
 }

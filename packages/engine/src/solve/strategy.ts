@@ -45,6 +45,8 @@ export interface Strategy {
   turns: Map<number, { from: number; to: number }>;
   /** By queue entry: the rate that the governor lets each queue reach while its slots hold it back. */
   topRates: Map<number, number>;
+  /** Queue entries that get no more slots than their rate fills, because their buckets overload a target. */
+  tamed: Set<number>;
   /** By queue entry: how many times its retries have been made more patient. */
   patience: Map<number, number>;
   /** By queue entry: the longest backoff, where the tail of retries is what misses the finish. */
@@ -63,6 +65,7 @@ export const firstStrategy = (duration: number): Strategy => ({
   staircases: [],
   turns: new Map(),
   topRates: new Map(),
+  tamed: new Set(),
   patience: new Map(),
   longestBackoff: new Map(),
   counts: new Map(),

@@ -8,6 +8,7 @@ import type { Trial } from '../trial.ts';
 import { allowed, type Move } from './move.ts';
 
 const UTILIZATIONS = [0.9, 0.75, 0.55, 0.35, 0.15];
+const BRIEF = 10;
 
 function awaitInstances(strategy: Strategy, trial: Trial, target: number, from: number): boolean {
   const { model, runs } = trial;
@@ -45,6 +46,15 @@ function awaitInstances(strategy: Strategy, trial: Trial, target: number, from: 
   return staircase !== undefined;
 }
 
+/** An overload that is over at once comes from full buckets, which a lower rate does not shrink. */
+function tameBursts({ sized, tamed }: Strategy, { model, runs }: Trial, target: number, from: number): boolean {
+  if (runs.some(({ recording }) => (entry(recording.targets, target).overload?.to ?? 0) > from + BRIEF)) return false;
+  const snapshot = new Snapshot(model, from);
+  const senders = [...sized.keys()].filter((queue) => !tamed.has(queue) && snapshot.requests(queue).has(target));
+  for (const queue of senders) tamed.add(queue);
+  return senders.length > 0;
+}
+
 export const easeTargets: Move = (strategy, trial) =>
   trial.model.targets
     .map((_, target) => {
@@ -56,6 +66,7 @@ export const easeTargets: Move = (strategy, trial) =>
       const overloaded = Number.isFinite(from);
       if (!overloaded && !trial.doubted.includes(target)) return false;
       if (overloaded && awaitInstances(strategy, trial, target, from)) return true;
+      if (overloaded && tameBursts(strategy, trial, target, from)) return true;
       const lower = UTILIZATIONS.find((share) => share < (strategy.utilization.get(target) ?? 1));
       if (lower) strategy.utilization.set(target, lower);
       return lower !== undefined;
