@@ -1,29 +1,20 @@
 import { doubled } from '../base/columns.ts';
 import { Line } from '../base/line.ts';
-import type { Model, QueueChange, QueueSettings } from '../model/model.ts';
+import { Random } from '../base/random.ts';
+import type { Model, QueueChange } from '../model/model.ts';
 import type { GovernorConstants } from '../policy/profiles.ts';
 import { completeRetryConfig } from '../policy/settings.ts';
 import { isSuccess, TOO_MANY_REQUESTS } from '../policy/status.ts';
 import { Dispatcher, NONE } from '../queue/dispatcher.ts';
 import { TaskTable } from '../queue/task-table.ts';
 import type { Recorder } from '../record/recorder.ts';
+import { Member } from './member.ts';
 import type { Station } from './station.ts';
 import { type Callers, Targets } from './targets.ts';
-import { AN_INSTANT, Timer, type Timers } from './timers.ts';
+import { Timer, type Timers } from './timers.ts';
 
 const NEVER = Number.POSITIVE_INFINITY;
-
-/** One real queue, with the times of the timers that are set for it. */
-class Member {
-  tokenTimerAt = NEVER;
-  reviewTimerAt = NEVER;
-
-  constructor(
-    readonly index: number,
-    readonly dispatcher: Dispatcher,
-    public settings: QueueSettings,
-  ) {}
-}
+const PHASE_STREAM = -2;
 
 interface Group {
   members: Member[];
@@ -61,6 +52,7 @@ export class Queues implements Callers {
     const createdAt = model.sources.some(({ dueAt, scheduleDelay }) => dueAt || scheduleDelay)
       ? (kind: number, dueAt: number): number => this.createdAt(kind, dueAt)
       : undefined;
+    const phases = new Random(model.seed, PHASE_STREAM);
     this.groups = model.queues.map(({ lanes, settings, start, backlog, count }, group) => {
       const first = this.members.length;
       for (const [lane, { count: size }] of lanes.entries()) {
@@ -79,7 +71,9 @@ export class Queues implements Callers {
           dispatcher.dueRun(this.sourceless, tasks, 0);
           // A timer rather than a call, so that events at time 0 come before the first dispatch.
           timers.set(0, Timer.queueReview, this.members.length);
-          this.members.push(new Member(this.members.length, dispatcher, settings));
+          this.members.push(
+            new Member(this.members.length, dispatcher, settings, this.members.length ? phases.uniform() : 0),
+          );
         }
       }
       return { members: this.members.slice(first), turn: 0 };
@@ -124,18 +118,18 @@ export class Queues implements Callers {
     const member = this.members[queue]!;
     if (isSuccess(status)) member.dispatcher.succeed(task, now);
     else this.fail(member, task, station, status, 0, now);
-    if (member.dispatcher.entries > 0) this.dispatch(member, now);
+    if (member.dispatcher.entries > 0 && !member.awaitsPhase(now)) this.dispatch(member, now);
   }
 
   retry(task: number, now: number): void {
     const member = this.members[this.owner[task]!]!;
     member.dispatcher.due(task, now);
-    this.dispatch(member, now);
+    if (!member.awaitsPhase(now)) this.dispatch(member, now);
   }
 
   token(queue: number, now: number): void {
     const member = this.members[queue]!;
-    if (member.tokenTimerAt <= now) member.tokenTimerAt = NEVER;
+    member.tokenTimerFired(now);
     this.dispatch(member, now);
   }
 
@@ -172,6 +166,7 @@ export class Queues implements Callers {
         dispatcher.setLimits(change.settings.rateLimits, now);
       } else if (change.kind === 'recreate') dispatcher.recreate(now);
       else dispatcher[change.kind](now);
+      member.inStep ||= change.kind === 'resume' || change.kind === 'recreate';
       // Every event of this instant applies before anything is dispatched.
       this.timers.set(now, Timer.queueToken, member.index);
     }
@@ -207,11 +202,12 @@ export class Queues implements Callers {
       const member = members[turn + i >= members.length ? turn + i - members.length : turn + i]!;
       const count = i < extra ? each + 1 : each;
       member.dispatcher.accept(count);
+      if (count > 1 && member.dispatcher.entries === 0) member.inStep = true;
       if (dueAt > now) {
         this.schedule(kind, member, count, dueAt);
       } else {
         member.dispatcher.dueRun(kind, count, now);
-        this.dispatch(member, now);
+        if (!member.awaitsPhase(now)) this.dispatch(member, now);
       }
     }
   }
@@ -227,11 +223,7 @@ export class Queues implements Callers {
     const { dispatcher } = member;
     for (let task = dispatcher.next(now); task !== NONE; task = dispatcher.entries > 0 ? dispatcher.next(now) : NONE)
       this.send(member, task, now);
-    const { wakeAt } = dispatcher;
-    if (wakeAt + AN_INSTANT < member.tokenTimerAt) {
-      member.tokenTimerAt = wakeAt + AN_INSTANT;
-      this.timers.set(member.tokenTimerAt, Timer.queueToken, member.index);
-    }
+    if (member.needsTokenTimer()) this.timers.set(member.tokenTimerAt, Timer.queueToken, member.index);
     if (this.throttled) this.armReview(member, now);
   }
 

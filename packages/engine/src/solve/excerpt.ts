@@ -14,7 +14,7 @@ const LONGEST = 600;
 const NEARLY = 0.75;
 /** Below this part of the allowed share, flow's error cannot matter. */
 const NEGLIGIBLE = 0.05;
-/** The exact driver keeps queues of one rate in step, as real ones are not. Rates this far apart drift. */
+/** Queues of one rate keep the phases that the seed gave them. Rates this far apart drift through all phases. */
 const RATE_SPREAD = 0.2;
 const MOST_RATES = 50;
 
