@@ -30,6 +30,9 @@ export class RefusalMonitor {
     const first = marks[0]!;
     // The first window is judged only once it is whole, or a few early refusals would count as a large share.
     if (rejected - first.rejected < HALF_A_TASK || at < Math.min(REFUSAL_WINDOW, this.duration)) return;
+    // Likewise at the other end: once the work has stopped, a window holds only its last few seconds.
+    const middle = marks.findLast((mark) => mark.at <= at - REFUSAL_WINDOW / 2) ?? first;
+    if (first.at > 0 && requests + rejected - middle.requests - middle.rejected < HALF_A_TASK) return;
     // A request that waited is refused after it arrived, so a window can hold more refusals than arrivals.
     const window = {
       from: first.at,
