@@ -10,13 +10,13 @@ import { solve } from './solve.ts';
 const spread = { kind: 'percentiles', p50: '300ms', p95: '900ms' };
 const slots = (limit) => ({ kind: 'concurrency', limit });
 
-/** When a backlog is gone if dispatch follows 500/50/5 up to a ceiling. */
+/** The least time to drain, by the geometric series of five-minute steps from 500/s and then the ceiling. */
 function soonest(backlog, ceiling) {
-  for (let time = 0, rate = 500, left = backlog; ; time += 300, rate *= 1.5) {
-    const capped = Math.min(rate, ceiling);
-    if (left <= capped * 300) return time + left / capped;
-    left -= capped * 300;
-  }
+  const sentIn = (steps) => (500 * 300 * (1.5 ** steps - 1)) / 0.5;
+  const stepsBelowCeiling = Math.max(0, Math.ceil(Math.log(ceiling / 500) / Math.log(1.5)));
+  const stepsOfWork = Math.floor(Math.log(1 + backlog / 300_000) / Math.log(1.5));
+  const steps = Math.min(stepsBelowCeiling, stepsOfWork);
+  return 300 * steps + (backlog - sentIn(steps)) / Math.min(ceiling, 500 * 1.5 ** steps);
 }
 
 function solved(plan) {
@@ -505,4 +505,22 @@ describe('where no plan exists', () => {
 test('a plan that holds comes back unchanged', () => {
   const plan = onePlan({ duration: '5m', traffic: [steady(10)] });
   expect(solve(plan)).toMatchObject({ plan, changes: [] });
+});
+
+test('a trace that climbs again soon after a dip is paced within 500/50/5', () => {
+  const points = [
+    [0, 180],
+    [660, 1600],
+    [1320, 180],
+    [1800, 170],
+    [2400, 970],
+    [3180, 880],
+    [3720, 83],
+    [4020, 1400],
+    [4440, 190],
+  ];
+  const { plan } = solved(
+    onePlan({ duration: '2h', queue: { count: 5 }, traffic: [{ kind: 'trace', queue: 'q', points }] }),
+  );
+  expect(peakOf(plan, 0)).toBe(1600);
 });

@@ -45,14 +45,16 @@ export class Room {
     return true;
   }
 
-  /** The highest rate that the source may take up at `at`, for five minutes. */
-  at(at: number): number {
+  /** The highest rate that the source may take up at `at`, for `length` minutes. */
+  at(at: number, length = EVERY / MINUTE): number {
     const minutes = (first: number, count: number): number[] =>
       Array.from({ length: count }, (_, i) => first + i * MINUTE);
-    const history = minutes(at - 2 * EVERY, 10).map((from) => this.others(from) + this.own.mean(from, from + MINUTE));
+    const history = minutes(at - 2 * EVERY, 5 + length).map(
+      (from) => this.others(from) + this.own.mean(from, from + MINUTE),
+    );
     // An earlier peak may leave the rule's window while the step lasts.
-    const carried = Math.min(...[0, 1, 2, 3, 4].map((minute) => Math.max(...history.slice(minute, minute + 6))));
-    return tidy(rampCeiling(carried) - Math.max(...minutes(at, 5).map((from) => this.others(from))));
+    const carried = Math.min(...Array.from({ length }, (_, minute) => Math.max(...history.slice(minute, minute + 6))));
+    return tidy(rampCeiling(carried) - Math.max(...minutes(at, length).map((from) => this.others(from))));
   }
 
   /** The mean rate of the other traffic in the minute that begins at `from`. */
@@ -77,6 +79,7 @@ export class Room {
       // A step that leaps out of a dip is in the rule's one-minute means only a minute later.
       const leaps =
         this.others(time) + rate > rampCeiling(this.others(time - MINUTE) + this.own.mean(time - MINUTE, time)) + 1e-6;
+      if (leaps) rate = Math.max(0, Math.min(rate, typeableBelow(this.at(time, EVERY / MINUTE + 1))));
       const to = time + EVERY + (leaps ? MINUTE : 0);
       this.own.append({ from: time, to, rate });
       time = to;
