@@ -524,3 +524,9 @@ test('a trace that climbs again soon after a dip is paced within 500/50/5', () =
   );
   expect(peakOf(plan, 0)).toBe(1600);
 });
+
+test('recurring bursts get no time to catch up by', () => {
+  const traffic = [steady(6), { kind: 'bursts', queue: 'q', tasks: 18_000, every: '5m' }];
+  const target = { latency: constant(0.2), capacity: slots(21) };
+  expect(solved(onePlan({ duration: '1h', queue: { count: 7 }, target, traffic })).timing).toBeNull();
+});

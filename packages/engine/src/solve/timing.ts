@@ -75,6 +75,8 @@ export function timingOf(original: Plan, solved: Attempt): Timing | null {
     return start + (rampSchedule(peak, firstStep(queue)).at(-1)?.at ?? 0);
   });
   const endless = lastDue.some((at) => at >= model.duration);
+  // A queue that falls behind with every burst has no one moment at which it catches up.
+  const recurs = model.sources.some(({ impulses }) => impulses.length > 1);
   return (
     (endless
       ? undefined
@@ -84,11 +86,13 @@ export function timingOf(original: Plan, solved: Attempt): Timing | null {
           [...soonest(allWork(model)), ...lastDue, ...lastCreated],
         )) ??
     (original.traffic?.some(({ kind }) => kind === 'trace') ? undefined : over('full-traffic', [peakAt], peaks)) ??
-    over(
-      'caught-up',
-      runs.map(({ result }) => result.drainedAt),
-      soonest(sinceResume(solved)),
-    ) ??
+    (recurs
+      ? undefined
+      : over(
+          'caught-up',
+          runs.map(({ result }) => result.drainedAt),
+          soonest(sinceResume(solved)),
+        )) ??
     null
   );
 }
