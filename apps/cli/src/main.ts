@@ -2,7 +2,6 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { Exit, reportFault } from './exit.ts';
-import { raiseInliningBudget } from './inlining.ts';
 
 /** Each is loaded only when it is needed, since some bring in most of the engine. */
 const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
@@ -67,7 +66,6 @@ process.on('uncaughtException', (error) => process.exit(reportFault(error)));
 
 try {
   for (const [, load] of needed) (await load())(program);
-  raiseInliningBudget();
   await program.parseAsync();
 } catch (error) {
   process.exitCode = await statusOf(error);
