@@ -5,7 +5,7 @@ import { PLAYBOOK_LIMITS } from './limits.ts';
 import { type DurationQuestion, type NumberQuestion, refuse, type TextQuestion } from './question.ts';
 
 export const CREATION_METRIC = 'Cloud Monitoring: api/request_count for CreateTask.';
-export const QUEUE_LIST = 'Count them in gcloud tasks queues list.';
+const QUEUE_LIST = 'Count them in gcloud tasks queues list.';
 
 export function askRate(label: string, usual: number, hint: string): NumberQuestion {
   return { kind: 'number', label, default: usual, unit: '/s', min: 0.1, max: PLAYBOOK_LIMITS.tasksPerSecond, hint };

@@ -3,7 +3,7 @@ import type { Plan, QueueResult } from '@rampwise/engine';
 const MINUTE = 60;
 
 /** The highest mean of a series over a minute, without the digits that are only the noise of random arrivals. */
-export function sustainedPeak(rates: readonly number[], step: number): number {
+function sustainedPeak(rates: readonly number[], step: number): number {
   const points = Math.min(rates.length, Math.ceil(MINUTE / step));
   let [sum, peak] = [0, 0];
   rates.forEach((rate, i) => {
