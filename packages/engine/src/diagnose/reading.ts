@@ -1,4 +1,5 @@
 import { sum } from '../base/lists.ts';
+import { overridesAlways } from '../plan/routing.ts';
 import { optionalSeconds, rateLimitsOf } from '../plan/settings.ts';
 import type { RateLimits } from '../policy/settings.ts';
 import { type Platform, Signal, signalOf, statusName, statusOfName } from '../policy/status.ts';
@@ -61,7 +62,7 @@ export function subjectOf({ queue, project, location, telemetry }: DiagnoseReque
     paused: queue.start === 'paused',
     platform: telemetry?.platform ?? (queue.appEngineRoutingOverride ? 'appEngine' : 'http'),
     samplingRatio: queue.stackdriverLoggingConfig?.samplingRatio,
-    forcesPath: Boolean(route?.pathOverride?.path) && route?.uriOverrideEnforceMode !== 'IF_NOT_EXISTS',
+    forcesPath: Boolean(route?.pathOverride?.path && overridesAlways(route)),
   };
 }
 

@@ -1,7 +1,7 @@
 import { formatCount, formatDuration, formatNumber } from '../base/format.ts';
 import { retryOutcome } from '../formulas/retry-timeline.ts';
 import { queueNames } from '../plan/names.ts';
-import { hasRoute } from '../plan/routing.ts';
+import { hasRoute, overridesAlways } from '../plan/routing.ts';
 import type { Plan, PlanQueue, PlanQueueSettings } from '../plan/schema.ts';
 import { rateLimitsOf, retryConfigOf } from '../plan/settings.ts';
 import { derivedBurst } from '../policy/settings.ts';
@@ -120,9 +120,7 @@ export function laterChanges({ events = [] }: Plan): string[] {
 /** gcloud sends an empty path and query with any URI override that names none. */
 export function emptyPathRisk({ httpTarget }: PlanQueue): boolean {
   const route = httpTarget?.uriOverride;
-  return Boolean(
-    route && route.uriOverrideEnforceMode !== 'IF_NOT_EXISTS' && !(route.pathOverride && route.queryOverride),
-  );
+  return Boolean(route && overridesAlways(route) && !(route.pathOverride && route.queryOverride));
 }
 
 export const EMPTY_PATH =

@@ -15,7 +15,9 @@ export const inOrder = (findings: Finding[]): Finding[] =>
     }),
   );
 
+export const isError = ({ severity }: Finding): boolean => severity === 'error';
+
 export function verdictOf(findings: Finding[]): Verdict {
-  if (findings.some(({ severity }) => severity === 'error')) return 'fail';
+  if (findings.some(isError)) return 'fail';
   return findings.some(({ severity }) => severity === 'warning') ? 'warn' : 'pass';
 }

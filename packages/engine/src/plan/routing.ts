@@ -2,6 +2,9 @@ import type { PlanQueueSettings } from './schema.ts';
 
 export type Route = NonNullable<NonNullable<PlanQueueSettings['httpTarget']>['uriOverride']>;
 
+/** ALWAYS is the mode of a route that names none. */
+export const overridesAlways = (route: Route): boolean => route.uriOverrideEnforceMode !== 'IF_NOT_EXISTS';
+
 /**
  * Where a task's URL ends up under a queue's `uriOverride`. With IF_NOT_EXISTS the queue fills in only what the task
  * lacks; Google does not say whether "/" or an implied port counts as present, and we take both as absent.
@@ -10,7 +13,7 @@ export type Route = NonNullable<NonNullable<PlanQueueSettings['httpTarget']>['ur
 export function routeUrl(taskUrl: string, route: Route | undefined): string {
   if (!route) return taskUrl;
   const task = new URL(taskUrl);
-  const always = route.uriOverrideEnforceMode !== 'IF_NOT_EXISTS';
+  const always = overridesAlways(route);
   const protocol = always && route.scheme ? `${route.scheme.toLowerCase()}:` : task.protocol;
   // Parsed whole, because the hostname setter would ignore a bad host and keep the task's.
   const url = new URL(`${protocol}//${always && route.host ? route.host : task.hostname}`);

@@ -1,7 +1,7 @@
 import { type Duration, seconds } from '../base/duration.ts';
 import { type Latency, latencyFromPercentiles } from '../policy/latency.ts';
 import { completeRateLimits, completeRetryConfig, type RateLimits, type RetryConfig } from '../policy/settings.ts';
-import type { PlanQueue, PlanQueueSettings, PlanTargetSettings } from './schema.ts';
+import type { Plan, PlanQueue, PlanQueueSettings, PlanTargetSettings } from './schema.ts';
 
 /** What we assume where a plan is silent and Google says nothing. Results list each one that they rest on. */
 export const ASSUMED = {
@@ -13,6 +13,11 @@ export const ASSUMED = {
 } as const;
 
 export const DEFAULT_OBJECTIVES = { maxDropped: 0, maxRejectedShare: 0.01 } as const;
+
+export const maxDroppedOf = ({ objectives }: Plan): number => objectives?.maxDropped ?? DEFAULT_OBJECTIVES.maxDropped;
+
+export const maxRejectedShareOf = ({ objectives }: Plan): number =>
+  objectives?.maxRejectedShare ?? DEFAULT_OBJECTIVES.maxRejectedShare;
 
 export const optionalSeconds = (value: Duration | undefined): number | undefined =>
   value === undefined ? undefined : seconds(value);

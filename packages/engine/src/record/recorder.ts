@@ -5,7 +5,7 @@ import { InputError } from '../base/problem.ts';
 import { LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
 import { nameFamily } from '../plan/names.ts';
-import { DEFAULT_OBJECTIVES } from '../plan/settings.ts';
+import { maxRejectedShareOf } from '../plan/settings.ts';
 import { LIMIT_WINDOW } from './limit-spans.ts';
 import type { QueueMeter, TargetMeter } from './meters.ts';
 import { QueueRecorder } from './queue-recorder.ts';
@@ -71,7 +71,7 @@ export class Recorder {
   private windowEnd = LIMIT_WINDOW;
 
   constructor(model: Model, step?: number) {
-    const allowedShare = model.plan.objectives?.maxRejectedShare ?? DEFAULT_OBJECTIVES.maxRejectedShare;
+    const allowedShare = maxRejectedShareOf(model.plan);
     this.grid = gridOf(model, step);
     this.queueRecorders = model.queues.map((queue) => new QueueRecorder(queue, this.grid));
     this.targetRecorders = model.targets.map((target) => new TargetRecorder(target, this.grid, allowedShare));

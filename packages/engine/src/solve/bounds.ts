@@ -8,6 +8,7 @@ import { SERVICE_LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
 import { governorConstants } from '../model/resolve.ts';
 import { countUpTo, setupOf } from '../model/setup.ts';
+import { maxDroppedOf } from '../plan/settings.ts';
 import { grownRate } from '../policy/governor.ts';
 import { type GovernorConstants, profilesToHold } from '../policy/profiles.ts';
 import { RAMP_RULE, rampCeiling } from '../policy/ramp-rule.ts';
@@ -184,5 +185,5 @@ export const allWork = (model: Model): Outstanding[] =>
     from: firstDispatch(model, queue),
     work: total,
     arriving: 0,
-    mustSucceed: !model.plan.objectives?.maxDropped,
+    mustSucceed: maxDroppedOf(model.plan) === 0,
   }));

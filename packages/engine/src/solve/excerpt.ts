@@ -3,7 +3,7 @@ import { entry, highest, sum, sumOf } from '../base/lists.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
 import type { Plan, PlanQueue, PlanTraffic } from '../plan/schema.ts';
-import { DEFAULT_OBJECTIVES } from '../plan/settings.ts';
+import { maxRejectedShareOf } from '../plan/settings.ts';
 import type { ProfileRun } from '../simulate/simulate.ts';
 import { Snapshot } from './snapshot.ts';
 
@@ -18,16 +18,13 @@ const NEGLIGIBLE = 0.05;
 const RATE_SPREAD = 0.2;
 const MOST_RATES = 50;
 
-const allowedShare = ({ objectives }: Plan): number =>
-  objectives?.maxRejectedShare ?? DEFAULT_OBJECTIVES.maxRejectedShare;
-
 function worstShare({ recording }: ProfileRun, target: number): number {
   const { worstRefusals } = entry(recording.targets, target);
   return worstRefusals ? worstRefusals.rejected / worstRefusals.requests : 0;
 }
 
 export const nearlyOverloads = ({ plan, targets }: Model, runs: ProfileRun[]): boolean =>
-  runs.some((run) => targets.some((_, target) => worstShare(run, target) > allowedShare(plan) * NEARLY));
+  runs.some((run) => targets.some((_, target) => worstShare(run, target) > maxRejectedShareOf(plan) * NEARLY));
 
 /** A moment of ordinary load among those with refusals, up to a target's worst five minutes: neither a burst nor the tail. */
 function troubledMoment({ recording }: ProfileRun, target: number): number {
@@ -40,13 +37,22 @@ function troubledMoment({ recording }: ProfileRun, target: number): number {
   return points[Math.floor(points.length * 0.75)]?.at ?? from;
 }
 
+interface FrozenLoad {
+  queue: number;
+  queues: PlanQueue[];
+  traffic: PlanTraffic[];
+  /** Attempts per second, over the whole group. */
+  rate: number;
+}
+
 /** A queue entry as it was at one moment of a run, going on like that for good. */
-function frozen(model: Model, run: ProfileRun, queue: number, at: number) {
+function frozen(model: Model, run: ProfileRun, queue: number, snapshot: Snapshot): FrozenLoad {
+  const { at } = snapshot;
   const { history, measured } = entry(run.recording.queues, queue);
   const { count } = measured;
   const now = (series: number[]): number => (series[Math.floor(at / run.recording.historyStep)] ?? 0) / count;
   const cause = measured.limitedBy.find(({ to }) => to > at)?.cause;
-  const target = entry(model.targets, new Snapshot(model, at).queue(queue).target).id;
+  const target = entry(model.targets, snapshot.queue(queue).target).id;
   const rate = now(history.dispatched);
   const limits = {
     maxDispatchesPerSecond: now(history.configured),
@@ -79,7 +85,7 @@ function frozen(model: Model, run: ProfileRun, queue: number, at: number) {
 export function excerptFor(model: Model, runs: ProfileRun[], target: number): Plan | undefined {
   const { plan } = model;
   const run = highest(runs, (each) => worstShare(each, target));
-  if (!run || worstShare(run, target) <= allowedShare(plan) * NEGLIGIBLE) return undefined;
+  if (!run || worstShare(run, target) <= maxRejectedShareOf(plan) * NEGLIGIBLE) return undefined;
   const at = troubledMoment(run, target);
   const snapshot = new Snapshot(model, at);
   const senders = [...model.queues.keys()].filter((queue) => snapshot.requests(queue).has(target));
@@ -89,7 +95,7 @@ export function excerptFor(model: Model, runs: ProfileRun[], target: number): Pl
     senders.some((queue) => entry(model.queues, queue).lanes.length > 1)
   )
     return undefined;
-  const loads = senders.map((queue) => frozen(model, run, queue, at));
+  const loads = senders.map((queue) => frozen(model, run, queue, snapshot));
   const requests = sumOf(loads, ({ queue, rate }) => rate * sum([...snapshot.requests(queue).values()]));
   if (!requests) return undefined;
   const releases = (plan.events ?? [])
@@ -105,7 +111,7 @@ export function excerptFor(model: Model, runs: ProfileRun[], target: number): Pl
     targets: plan.targets.map((each) => ({ ...each, enqueues: [] })),
     traffic: loads.flatMap(({ traffic }) => traffic),
     events: releases.map(({ kind, target, set }) => ({ kind, at: 0, target, set: { ...set, enqueues: [] } })),
-    objectives: { maxRejectedShare: allowedShare(plan) * NEARLY },
+    objectives: { maxRejectedShare: maxRejectedShareOf(plan) * NEARLY },
     assumptions: { profile: 'off' },
   };
 }

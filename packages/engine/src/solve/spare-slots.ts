@@ -6,7 +6,8 @@ import { typeableAbove } from '../formulas/rounding.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
 import type { Model } from '../model/model.ts';
 import { governorConstants } from '../model/resolve.ts';
-import type { PlanEvent } from '../plan/schema.ts';
+import type { PlanEvent, PlanQueueSettings } from '../plan/schema.ts';
+import { maxRejectedShareOf } from '../plan/settings.ts';
 import { profilesToHold } from '../policy/profiles.ts';
 import { RAMP_RULE } from '../policy/ramp-rule.ts';
 import { WASTE } from './allowance.ts';
@@ -37,7 +38,7 @@ interface Group {
 }
 
 /** Limits under which `slots` are what holds a queue back. */
-const limitsFor = (slots: number, latency: number, rate: number) => {
+const limitsFor = (slots: number, latency: number, rate: number): Pick<PlanQueueSettings, 'rateLimits'> => {
   const needed = Math.min(SERVICE_LIMITS.dispatchesPerSecond, typeableAbove((slots / latency) * 1.1));
   return { rateLimits: { ...(needed > rate && { maxDispatchesPerSecond: needed }), maxConcurrentDispatches: slots } };
 };
@@ -155,6 +156,6 @@ export function planSpareSlots(draft: Draft, model: Model, planner: LimitPlanner
     const utilization = strategy.utilization.get(target) ?? 1;
     if (!spare.each) resumeInWaves(draft, model, group, rate, work / count / utilization);
     // A slow request can outlast the end of its turn, and get another refused.
-    else if (held && model.plan.objectives?.maxRejectedShare !== 0) lendInTurn(draft, group, rate, mean, from, held.to);
+    else if (held && maxRejectedShareOf(model.plan) !== 0) lendInTurn(draft, group, rate, mean, from, held.to);
   }
 }

@@ -1,4 +1,5 @@
 import { kept } from '../base/lists.ts';
+import { isError } from '../judge/order.ts';
 import type { Model } from '../model/model.ts';
 import { resolvePlan } from '../model/resolve.ts';
 import type { Plan } from '../plan/schema.ts';
@@ -21,8 +22,7 @@ export interface Trial {
 /** A guess at the simulations in one search; progress approaches 1 past it, so it never runs backwards. */
 const USUAL_SIMULATIONS = 30;
 
-export const errorsOf = ({ result }: ProfileRun): Finding[] =>
-  result.findings.filter(({ severity }) => severity === 'error');
+export const errorsOf = ({ result }: ProfileRun): Finding[] => result.findings.filter(isError);
 
 /** Runs trials, and counts them. */
 export class Trials {

@@ -1,10 +1,9 @@
+import { isError } from '../judge/order.ts';
 import { resolvePlan } from '../model/resolve.ts';
 import type { Plan } from '../plan/schema.ts';
 import { profilesToHold } from '../policy/profiles.ts';
 import type { Finding } from '../result/schema.ts';
 import { runProfile } from '../simulate/simulate.ts';
-
-export const isError = ({ severity }: Finding): boolean => severity === 'error';
 
 interface Check {
   /** The first finding that fails the plan. */

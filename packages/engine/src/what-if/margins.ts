@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { tidy } from '../base/duration.ts';
 import { InputError } from '../base/problem.ts';
+import { isError } from '../judge/order.ts';
 import type { Plan } from '../plan/schema.ts';
 import { type Finding, findingSchema } from '../result/schema.ts';
-import { check, isError } from './check.ts';
+import { check } from './check.ts';
 import { STRESS_KINDS, type Stress, stressesOf } from './stresses.ts';
 
 const failure = findingSchema.pick({ rule: true, subject: true, message: true });

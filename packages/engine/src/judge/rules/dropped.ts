@@ -4,7 +4,7 @@ import { LOG_CONDITIONS, METRICS } from '../../formulas/monitoring.ts';
 import { retryOutcome } from '../../formulas/retry-timeline.ts';
 import { SERVICE_LIMITS } from '../../limits.ts';
 import { targetOf } from '../../model/setup.ts';
-import { DEFAULT_OBJECTIVES } from '../../plan/settings.ts';
+import { maxDroppedOf } from '../../plan/settings.ts';
 import type { Finding } from '../../result/schema.ts';
 import { oddsOf } from '../attempts.ts';
 import { outagesOf } from '../outages.ts';
@@ -151,8 +151,7 @@ export function tasksDropped(run: Run, outlooks: Outlook[]): Finding[] {
     const { retries, retention } = outlook.queue.measured.droppedBy;
     return { outlook, doomed, count: retries + retention + totalDoomed(doomed) };
   });
-  if (sumOf(losses, ({ count }) => count) <= (run.plan.objectives?.maxDropped ?? DEFAULT_OBJECTIVES.maxDropped))
-    return [];
+  if (sumOf(losses, ({ count }) => count) <= maxDroppedOf(run.plan)) return [];
   return losses
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.count - a.count)

@@ -3,7 +3,7 @@ import { entry, highest, maxOf, sumOf } from '../../base/lists.ts';
 import { LOG_CONDITIONS, METRICS } from '../../formulas/monitoring.ts';
 import { retryOutcome } from '../../formulas/retry-timeline.ts';
 import { reachOf } from '../../model/reach.ts';
-import { DEFAULT_OBJECTIVES } from '../../plan/settings.ts';
+import { maxDroppedOf } from '../../plan/settings.ts';
 import type { Finding } from '../../result/schema.ts';
 import type { Outlook } from '../outlook.ts';
 import { countIn, type Run } from '../run.ts';
@@ -30,7 +30,7 @@ function exposureOf(run: Run, outlook: Outlook): { outlook: Outlook; from: numbe
 export function dropsExpected(run: Run, outlooks: Outlook[]): Finding[] {
   const exposures = outlooks.map((outlook) => exposureOf(run, outlook));
   const expected = sumOf(exposures, ({ lost }) => lost);
-  const allowed = run.plan.objectives?.maxDropped ?? DEFAULT_OBJECTIVES.maxDropped;
+  const allowed = maxDroppedOf(run.plan);
   const worst = highest(exposures, ({ lost }) => lost);
   if (!worst || !run.complete || expected + ONE_IN_FIVE * Math.sqrt(expected) < allowed + 0.6) return [];
   const { from, count, lost, outlook } = worst;

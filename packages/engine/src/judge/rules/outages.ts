@@ -5,7 +5,7 @@ import { type RetryOutcome, retryOutcome } from '../../formulas/retry-timeline.t
 import { SERVICE_LIMITS } from '../../limits.ts';
 import { everReached } from '../../model/reach.ts';
 import { settingsAt, targetOf, varies } from '../../model/setup.ts';
-import { DEFAULT_OBJECTIVES } from '../../plan/settings.ts';
+import { maxDroppedOf } from '../../plan/settings.ts';
 import { completeRetryConfig, type RetryConfig } from '../../policy/settings.ts';
 import type { Finding } from '../../result/schema.ts';
 import { oddsOf } from '../attempts.ts';
@@ -99,7 +99,7 @@ export function outageOutlastsRetries(run: Run, queue: QueueRun): Finding[] {
   const lives = new Map<string, RetryOutcome>();
   const risks = outagesOf(run, queue).map((outage) => atRisk(run, queue, outage, lives));
   const worst = highest(risks, ({ lost }) => lost);
-  const allowed = run.plan.objectives?.maxDropped ?? DEFAULT_OBJECTIVES.maxDropped;
+  const allowed = maxDroppedOf(run.plan);
   if (!worst || worst.lost < allowed + 1 || queue.measured.droppedBy.retries > allowed) return [];
   const { outage, policy, life, count, lost } = worst;
   const attempts = formatCount(life.totalAttempts, 'attempt');

@@ -2,7 +2,7 @@ import { formatCount, formatDuration, formatMoment, formatNumber, formatRate, fo
 import { highest, sumOf } from '../../base/lists.ts';
 import { type Feeder, feedersOf, routesChange } from '../../model/reach.ts';
 import { settingsAt, targetOf, varies } from '../../model/setup.ts';
-import { DEFAULT_OBJECTIVES } from '../../plan/settings.ts';
+import { maxRejectedShareOf } from '../../plan/settings.ts';
 import { meanLatency, shareSlowerThan } from '../../policy/latency.ts';
 import { statusName, TOO_MANY_REQUESTS } from '../../policy/status.ts';
 import type { Finding } from '../../result/schema.ts';
@@ -116,7 +116,7 @@ export function targetOverload(run: Run, target: TargetRun): Finding[] {
   const { capacity } = settingsAt(target, overload.from);
   const direct = feeders.every(({ queue }) => settingsAt(queue, overload.from).target === target.index);
   const status = !direct ? undefined : capacity.kind === 'autoscaled' ? capacity.overflowStatus : TOO_MANY_REQUESTS;
-  const allowed = run.plan.objectives?.maxRejectedShare ?? DEFAULT_OBJECTIVES.maxRejectedShare;
+  const allowed = maxRejectedShareOf(run.plan);
   const share = formatShare(worstRefusals.rejected / worstRefusals.requests);
   return [
     {
