@@ -21,6 +21,7 @@ export { isSuccess, type Platform, TIMED_OUT, TOO_MANY_REQUESTS, UNREACHABLE } f
 export { Dispatcher, type DispatcherOptions, NONE } from './queue/dispatcher.ts';
 export { TaskTable } from './queue/task-table.ts';
 export { QueueMeter, TargetMeter } from './record/meters.ts';
-export { Recorder } from './record/recorder.ts';
+export type { Recorder } from './record/recorder.ts';
 export type { Recording } from './record/recording.ts';
+export { Tape } from './record/tape.ts';
 export { scaleTraffic } from './traffic/kinds.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { resolvePlan } from '../model/resolve.ts';
 import { PROFILES } from '../policy/profiles.ts';
-import { Recorder } from '../record/recorder.ts';
+import { Tape } from '../record/tape.ts';
 import { randomLaunch } from '../testing/random-launch.ts';
 import { randomPlan } from '../testing/random-plan.ts';
 import { runExact } from './run.ts';
@@ -33,9 +33,9 @@ function countsOf(plan, prepare = () => {}) {
     if (settings.latency.kind === 'constant') settings.latency = { kind: 'exponential', mean: settings.latency.value };
   }
   prepare(model);
-  const recorder = new Recorder(model);
-  runExact(model, recorder, { constants: PROFILES.typical });
-  const { queues, targets } = recorder.read();
+  const tape = new Tape(model);
+  runExact(model, tape, { constants: PROFILES.typical });
+  const { queues, targets } = tape.read();
   return [
     ...queues.map(({ measured: { totals, limitedBy, finishedAt, failedByStatus, series } }) => ({
       totals,

@@ -121,5 +121,5 @@ class ExactRun {
   }
 }
 
-export const runExact: Driver = (model, recorder, { constants, onProgress }) =>
-  new ExactRun(model, recorder, constants, onProgress).play();
+export const runExact: Driver = (model, tape, { constants, onProgress }) =>
+  new ExactRun(model, tape.record(), constants, onProgress).play();

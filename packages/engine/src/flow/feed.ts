@@ -23,7 +23,7 @@ export class Feed {
 
   constructor(
     private readonly source: Inflow,
-    readonly group: Group,
+    private readonly group: Group,
     private readonly random: Random | undefined,
   ) {
     this.inlets = group.inlets(source.retryConfig);

@@ -5,15 +5,14 @@ import type { QueueMeter } from '../record/meters.ts';
 import type { Chain } from './chain.ts';
 import { TaskBatch } from './due-line.ts';
 import type { Inlet } from './holding.ts';
-import { FlowLane, type LaneOptions, STEADY } from './lane.ts';
+import { FlowLane, type LaneOptions } from './lane.ts';
 import type { TimeStep } from './time-step.ts';
+import { STEADY } from './trend.ts';
 
 /** One queue entry: its lanes, among which new tasks are shared out, and the moment at which its work ends. */
 export class Group {
   readonly lanes: FlowLane[];
   readonly meter: QueueMeter;
-  /** It sits out the run's steps: see `Rests`. */
-  resting = false;
   /** In the last step as many tasks ended as were created. */
   balanced = false;
   private readonly fromHandlers = new Map<Enqueue, Inlet[]>();
@@ -42,7 +41,7 @@ export class Group {
   /** The rate beside which a change in its traffic is large or small. */
   get reach(): number {
     let reach = Number.POSITIVE_INFINITY;
-    for (const lane of this.lanes) reach = Math.min(reach, (lane.reach * this.queue.count) / lane.queues);
+    for (const lane of this.lanes) reach = Math.min(reach, (lane.trend.reach * this.queue.count) / lane.queues);
     return reach;
   }
 

@@ -4,7 +4,6 @@ import { SERVICE_LIMITS } from '../limits.ts';
 import type { QueueChange, QueueModel, QueueSettings } from '../model/model.ts';
 import { HALF_A_TASK } from '../policy/governor.ts';
 import type { GovernorConstants } from '../policy/profiles.ts';
-import { RAMP_RULE } from '../policy/ramp-rule.ts';
 import { Gate } from '../queue/gate.ts';
 import { Limit, type QueueMeter } from '../record/meters.ts';
 import { Attempts } from './attempts.ts';
@@ -16,17 +15,10 @@ import { admittedShare, pacedDispersion } from './loss.ts';
 import { Reviews } from './reviews.ts';
 import type { Target } from './target.ts';
 import type { TimeStep } from './time-step.ts';
+import { FEW_TASKS, Trend } from './trend.ts';
 import { spread, Waits } from './waits.ts';
 
 const NEVER = Number.POSITIVE_INFINITY;
-/** Changes of fewer tasks than this per step do not call for shorter steps. */
-const FEW_TASKS = 0.2;
-/** Rates that differ by less than this share count as the same. */
-export const STEADY = 1e-4;
-/** Nearer its limits than this, the line that chance makes goes on growing for a long time. */
-const AT_EASE = 0.9;
-/** Changes that are small beside the start of 500/50/5 cannot decide that rule. */
-const MOST_SPARE = RAMP_RULE.startRate;
 /** Fitted to the exact driver: a token that finds no slot waits for one, so less is lost than Erlang B would say. */
 const WASTE = 0.2;
 
@@ -49,6 +41,8 @@ export class FlowLane {
   readonly holding: Holding;
   readonly gate: Gate;
   readonly reviews: Reviews;
+  readonly dispatch: Dispatch;
+  readonly trend: Trend;
   settings: QueueSettings;
   /** The variance over the mean of the number of tasks that fall due: 1 for Poisson arrivals, 0 for even ones. */
   arrivalDispersion = 0;
@@ -57,10 +51,6 @@ export class FlowLane {
   /** When tasks were last created in it, and when a backlog that nothing added to last ran out. */
   fedAt = 0;
   ranDryAt = 0;
-  /** The rate beside which a change is large or small: its own, and while traffic comes what it has to spare. */
-  reach = 0;
-  /** How much its rates changed in the last step, as a share of that. */
-  unrest = 0;
   /** Its slots are all taken and tasks wait for them. */
   slotBound = false;
   /** Handlers give it tasks for later, at moments that the plan does not tell. */
@@ -72,7 +62,6 @@ export class FlowLane {
   private readonly meter: QueueMeter;
   private readonly step: TimeStep;
   private readonly attempts: Attempts;
-  private readonly dispatch: Dispatch;
   private readonly waits: Waits;
   private readonly forSlot = new ChanceWait();
   private readonly forToken = new ChanceWait();
@@ -88,11 +77,6 @@ export class FlowLane {
   private erring = 0;
   /** The share of failures whose retry fell due within the same step. */
   private echo = 0.5;
-  /** Per second in the last step. */
-  private readonly rates = { dispatched: 0, retries: 0, succeeded: 0, failed: 0, allowed: 0, filling: 0 };
-  private inFlight = 0;
-  /** The most that a rate changed from the step before. */
-  private change = 0;
 
   constructor({ queue, index, queues, random, constants, meter, step, duration }: LaneOptions) {
     this.queues = queues;
@@ -113,6 +97,7 @@ export class FlowLane {
     this.holding = new Holding(queue.settings.retryConfig);
     this.attempts = new Attempts(meter, step, duration, random);
     this.dispatch = new Dispatch(this.holding, this.attempts, step);
+    this.trend = new Trend(this, this.dispatch, this.attempts, step);
   }
 
   /** The most attempts that its limits allow in any span of this many seconds. */
@@ -124,14 +109,9 @@ export class FlowLane {
     return this.gate.limits.maxConcurrentDispatches * this.queues;
   }
 
-  /** Attempts per second in the last step. */
-  get rate(): number {
-    return this.rates.dispatched;
-  }
-
-  /** The same without the retries of refused tasks, unless a backlog stands ready to take their place. */
+  /** Attempts per second in the last step, without the retries of refused tasks unless a backlog stands ready to take their place. */
   get freshRate(): number {
-    const { dispatched, retries } = this.rates;
+    const { dispatched, retries } = this.trend;
     return this.backlogged ? dispatched : Math.min(dispatched, (dispatched - retries) / (1 - this.erring) || 0);
   }
 
@@ -149,7 +129,7 @@ export class FlowLane {
 
   /** The same for the tasks that fall due in one of `queues`, among which new ones are dealt in turn. */
   private dueDispersion(queues: number): number {
-    const { retries, dispatched } = this.rates;
+    const { retries, dispatched } = this.trend;
     // Failures strike at random, so retries fall due like Poisson arrivals.
     const retrying = retries > 0 ? retries / dispatched : 0;
     return (this.arrivalDispersion / queues) * (1 - retrying) + retrying;
@@ -215,7 +195,7 @@ export class FlowLane {
     const bySlots = this.slotsAllow(share, target.slots.waits);
     const allowed = Math.min(this.tokens, bySlots);
     const limit = bySlots < this.tokens ? Limit.concurrency : this.reviews.rateLimit;
-    this.rates.allowed = Math.min(this.gate.governor.rate * this.queues, bySlots / step.seconds);
+    this.trend.allowed = Math.min(this.gate.governor.rate * this.queues, bySlots / step.seconds);
     attempts.failed = 0;
     dispatch.begin(
       target,
@@ -235,11 +215,6 @@ export class FlowLane {
     dispatch.end();
   }
 
-  /** Tells the target of what `send` sent it. */
-  deliver(): void {
-    this.dispatch.report();
-  }
-
   /** Ends the step. Returns whether the governor changed a rate that holds it back. */
   close(target: Target): boolean {
     const { gate, step, meter, attempts, queues } = this;
@@ -247,8 +222,8 @@ export class FlowLane {
     const { inFlight } = attempts;
     attempts.report(gate, queues, target.platform);
     meter.dispatched += count;
-    meter.inFlight.add(inFlight - this.inFlight, step.from);
-    this.noteRates(inFlight, target.spareRate);
+    meter.inFlight.add(inFlight - this.trend.inFlight, step.from);
+    this.trend.follow(inFlight, target.spareRate);
     if (gate.paused) meter.limited(this.index, Limit.paused, step.seconds * queues);
     if (step.to >= SERVICE_LIMITS.retentionSeconds)
       meter.dropped.retention += this.holding.dropCreatedBy(step.to - SERVICE_LIMITS.retentionSeconds);
@@ -257,36 +232,6 @@ export class FlowLane {
     this.reviews.count(count / queues, attempts.refused / queues, target.odds.refusalRun);
     attempts.refused = 0;
     return this.reviews.review(this.backlogged, this.slots / queues / (target.handler.running.mean + target.callWait));
-  }
-
-  /** When a step should end so as not to blur a change: the backlog's end, a wave of retries or of answers. */
-  horizon(now: number, seconds: number): number {
-    const { rates, holding } = this;
-    let end = this.attempts.nextEdge(now);
-    if (this.gate.paused) return end;
-    if (rates.filling > 1e-6 * this.slots) end = Math.min(end, now + (this.slots - this.inFlight) / rates.filling / 2);
-    if (this.backlogged) return Math.min(end, this.drainedAt(now, seconds));
-    let span = Math.min(seconds, end - now);
-    const lowest = this.scheduledByHandlers ? 1 : 2;
-    const usual = this.scheduledByHandlers ? rates.dispatched : rates.retries;
-    while (span > 1 && holding.dueBefore(now + span, NEVER, lowest) > 1.1 * usual * span + FEW_TASKS) span /= 2;
-    return span < seconds ? now + span : end;
-  }
-
-  /** Until when, up to `latest`, its rates stay as they are, if its traffic and its target do. */
-  steadyUntil(now: number, latest: number): number {
-    const { dispatched, allowed } = this.rates;
-    if (this.backlogged || this.change > STEADY * dispatched || dispatched > AT_EASE * allowed) return now;
-    const until = Math.min(latest, this.reviews.steadyUntil(now));
-    return until > now ? Math.min(until, this.horizon(now, until - now)) : now;
-  }
-
-  /** The earliest that the tasks which are waiting can all have been sent, if that is within `seconds`. */
-  drainedAt(now: number, seconds: number): number {
-    const { allowed } = this.rates;
-    if (!this.backlogged || this.gate.paused || allowed === 0) return NEVER;
-    const needed = this.holding.dueBefore(now, allowed * seconds) / allowed;
-    return needed < seconds ? now + needed : NEVER;
   }
 
   /** At the end of a run: a task that is due enters the delays with its wait so far, and one that is late the times to success. */
@@ -376,28 +321,5 @@ export class FlowLane {
     if (this.attempts.failed > 0) this.echo = Math.min(1, dispatch.echoes / this.attempts.failed);
     this.backlogged = due + dispatch.echoes > allowed * (1 + 1e-9);
     if (overdue >= FEW_TASKS / 4 && !this.backlogged && this.fedAt < step.to) this.ranDryAt = step.to;
-  }
-
-  private noteRates(inFlight: number, spareAtTarget: number): void {
-    const { rates, dispatch } = this;
-    const { successRate, failureRate } = this.attempts;
-    const { seconds } = this.step;
-    const dispatched = dispatch.count / seconds;
-    const change = Math.max(
-      Math.abs(dispatched - rates.dispatched),
-      Math.abs(successRate - rates.succeeded),
-      Math.abs(failureRate - rates.failed),
-    );
-    const atEase = this.fedAt === this.step.to && !this.backlogged;
-    const spare = atEase ? Math.max(0, Math.min(rates.allowed - dispatched, spareAtTarget, MOST_SPARE)) : 0;
-    this.reach = Math.max(dispatched, successRate + failureRate) + spare;
-    this.change = change;
-    this.unrest = change / (this.reach + FEW_TASKS / seconds);
-    rates.dispatched = dispatched;
-    rates.retries = (dispatch.count - dispatch.firstAttempts) / seconds;
-    rates.succeeded = successRate;
-    rates.failed = failureRate;
-    rates.filling = (inFlight - this.inFlight) / seconds;
-    this.inFlight = inFlight;
   }
 }

@@ -1,6 +1,5 @@
 import { SERVICE_LIMITS } from '../limits.ts';
-import { inflowsOf } from '../model/carried-over.ts';
-import type { Model } from '../model/model.ts';
+import type { Island } from '../model/islands.ts';
 import type { Group } from './group.ts';
 import type { FlowLane } from './lane.ts';
 import type { TargetTraffic } from './target-traffic.ts';
@@ -24,6 +23,25 @@ const COARSE_GRID = 5;
 /** Among this many lanes something changes every second, so only events and bursts end a step off that grid. */
 const MANY_LANES = 50;
 
+/** The bounds on a run's steps. They follow from the size of the whole plan, and hold on each of its islands. */
+export interface Stride {
+  duration: number;
+  /** Only events and bursts end a step off the multiples of this many seconds. */
+  grid: number;
+  topGear: number;
+  shortestFeedback: number;
+}
+
+export function strideOf(duration: number, lanes: number): Stride {
+  const fewest = Math.min(FEWEST_STEPS, FEWEST_LANE_STEPS / lanes);
+  return {
+    duration,
+    grid: lanes > MANY_LANES ? COARSE_GRID : 1,
+    topGear: GEARS.findLastIndex((seconds) => seconds <= Math.max(10, duration / fewest)),
+    shortestFeedback: (duration * Math.max(1, lanes / 10)) / MOST_FEEDBACK_STEPS,
+  };
+}
+
 /** A class has a layout of its own in V8. Plain objects share theirs, and are each rebuilt when another use changes it. */
 class Mark {
   constructor(
@@ -37,11 +55,10 @@ class Mark {
 }
 
 /** Every moment at which the plan itself changes something, in order. */
-function marksOf(model: Model, grid: number): Mark[] {
-  const { changes, duration } = model;
+function marksOf({ changes, inflows }: Island, { duration, grid }: Stride): Mark[] {
   const marks = [new Mark(0, true), new Mark(SERVICE_LIMITS.retentionSeconds, false)];
   for (const { at, kind } of changes) marks.push(new Mark(at, kind === 'resume' || kind === 'updateQueue'));
-  for (const { queue, segments, impulses, scheduleDelay, dueAt } of inflowsOf(model)) {
+  for (const { queue, segments, impulses, scheduleDelay, dueAt } of inflows) {
     const delays = scheduleDelay > 0 ? [0, scheduleDelay] : [0];
     if (dueAt > 0) marks.push(new Mark(dueAt, true), new Mark(dueAt - scheduleDelay, false));
     for (const delay of delays) {
@@ -60,42 +77,34 @@ function marksOf(model: Model, grid: number): Mark[] {
 
 /** Chooses each step's end: a second after anything changes, up to an hour while nothing does. */
 export class Pace {
-  /** Only events and bursts end a step off the multiples of this many seconds. */
-  readonly grid: number;
   private readonly marks: Mark[];
-  private readonly duration: number;
-  private readonly topGear: number;
-  private readonly shortestFeedback: number;
   private mark = 0;
   private gear = 0;
   /** The latest sudden moment or end of a backlog, after which steps start short. */
   private joltAt = 0;
 
   constructor(
-    model: Model,
+    island: Island,
+    private readonly stride: Stride,
+    /** By queue entry. */
     private readonly groups: Group[],
-    lanes: FlowLane[],
     private readonly traffics: TargetTraffic[],
   ) {
-    this.grid = lanes.length > MANY_LANES ? COARSE_GRID : 1;
-    this.marks = marksOf(model, this.grid);
-    this.duration = model.duration;
-    const fewest = Math.min(FEWEST_STEPS, FEWEST_LANE_STEPS / lanes.length);
-    this.topGear = GEARS.findLastIndex((seconds) => seconds <= Math.max(10, model.duration / fewest));
-    this.shortestFeedback = (model.duration * Math.max(1, lanes.length / 10)) / MOST_FEEDBACK_STEPS;
+    this.marks = marksOf(island, stride);
   }
 
   /** Takes the last step's greatest change of rate, and whether a governor changed one. */
   shift(unrest: number, governed: boolean): void {
     if (unrest > UNREST.upset) this.gear = 0;
     else if (unrest > UNREST.uneasy) this.gear = Math.max(0, this.gear - 1);
-    else if (unrest < UNREST.calm) this.gear = Math.min(this.topGear, this.gear + 1);
+    else if (unrest < UNREST.calm) this.gear = Math.min(this.stride.topGear, this.gear + 1);
     if (governed) this.gear = Math.min(this.gear, 1);
   }
 
   /** `lanes` are those that are awake. */
   nextEnd(now: number, lanes: FlowLane[], latest: number): number {
-    const { marks, grid } = this;
+    const { marks } = this;
+    const { grid } = this.stride;
     let sudden = false;
     for (; this.mark < marks.length && marks[this.mark]!.at <= now; this.mark++) {
       const mark = marks[this.mark]!;
@@ -126,24 +135,24 @@ export class Pace {
     let next = this.mark;
     while (next + 1 < marks.length && marks[next + 1]!.at <= latest && this.isSlight(marks[next]!)) next++;
     if (next > this.mark && lanes.some(({ backlogged }) => backlogged)) next = this.mark;
-    return next < marks.length ? marks[next]!.at : this.duration;
+    return next < marks.length ? marks[next]!.at : this.stride.duration;
   }
 
   private comfortableEnd(now: number, seconds: number, lanes: FlowLane[]): number {
-    const { grid } = this;
+    const { grid, duration, shortestFeedback } = this.stride;
     const soonest = (Math.floor(now / grid) + 1) * grid;
     let end = Math.max(soonest, (Math.floor(now / seconds) + 1) * seconds);
     if (end > soonest) {
       // Short steps at the close leave no more tasks in play than there really are.
-      end = Math.min(end, (now + this.duration) / 2);
-      for (const lane of lanes) end = Math.min(end, lane.horizon(now, seconds));
+      end = Math.min(end, (now + duration) / 2);
+      for (const lane of lanes) end = Math.min(end, lane.trend.horizon(now, seconds));
       for (const { target, waitingSeconds } of this.traffics) {
-        end = Math.min(end, target.slots.horizon(now), now + Math.max(2, this.shortestFeedback, waitingSeconds));
+        end = Math.min(end, target.slots.horizon(now), now + Math.max(2, shortestFeedback, waitingSeconds));
       }
       end = Math.max(soonest, Math.floor(end / grid) * grid);
     }
     for (const { feedbackSeconds } of this.traffics) {
-      const longest = Math.max(feedbackSeconds, this.shortestFeedback);
+      const longest = Math.max(feedbackSeconds, shortestFeedback);
       if (end - now > longest * 1.5) end = now + (longest < 1 ? longest : Math.floor(longest));
     }
     return grid === 1 && end <= soonest ? this.withinSecond(now, end, lanes) : end;
@@ -154,7 +163,7 @@ export class Pace {
     const soonest = now + SHORTEST_STEP;
     let end = Math.min(latest, Math.max(soonest, now + 3 * (now - this.joltAt)));
     for (const lane of lanes) {
-      const drainedAt = lane.backlogged && lane.fedAt < now ? lane.drainedAt(now, end - now) : end;
+      const drainedAt = lane.backlogged && lane.fedAt < now ? lane.trend.drainedAt(now, end - now) : end;
       if (drainedAt < end) end = Math.min(end, Math.max(soonest, drainedAt));
     }
     return end;

@@ -112,7 +112,7 @@ export class TargetTraffic {
     const before = target.meter.requests;
     for (const lane of lanes) {
       lane.send(target, this.shareOf(lane, share), target.slots.waits && share < 1 ? 1 : leeway);
-      lane.deliver();
+      lane.dispatch.report();
     }
     if (resting.rate > 0) target.receiveCalls(resting.rate * this.step.seconds, 1, 0);
     this.noteRequests(OWN_LANES, target.meter.requests - before);
@@ -167,7 +167,7 @@ export class TargetTraffic {
     let most = others > 0 ? NEVER : 0;
     for (const lane of lanes) {
       if (lane.slotBound) bound += lane.slots;
-      else open += lane.rate * hold;
+      else open += lane.trend.dispatched * hold;
       most += lane.slots;
     }
     if (most <= workers || bound > 0) chanceWait.clear();
@@ -176,7 +176,7 @@ export class TargetTraffic {
     for (const lane of lanes) {
       if (lane.slots >= 2 * workers) continue;
       const held = lane.slotBound ? bound : bound + lane.slots;
-      const rest = lane.slotBound ? open : open - lane.rate * hold;
+      const rest = lane.slotBound ? open : open - lane.trend.dispatched * hold;
       const speed = closedSpeed(workers, held, rest, peakedness);
       // Where the mean load alone slows it as much, the waiting room shows that.
       if (speed < 0.99 * Math.min(1, (workers - rest) / held)) lane.slowTo(speed);

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { resolvePlan } from '../model/resolve.ts';
 import { applyEdits } from '../plan/edit.ts';
 import { parsePlan } from '../plan/parse.ts';
-import { Recorder } from '../record/recorder.ts';
+import { Tape } from '../record/tape.ts';
 import { resultSchema } from '../result/schema.ts';
 import { simulate } from '../simulate/simulate.ts';
 import { constant, exponential, onePlan, steady } from '../testing/plans.ts';
@@ -161,7 +161,9 @@ describe('a result', () => {
 
   it('does not pass a live run that has only begun', () => {
     const model = resolvePlan(onePlan({ duration: 600, traffic: [steady(5)], objectives: { finishBy: 600 } }));
-    const result = resultSchema.parse(judge(model, new Recorder(model).read(), { method: 'live', profile: 'off' }));
+    const tape = new Tape(model);
+    tape.record();
+    const result = resultSchema.parse(judge(model, tape.read(), { method: 'live', profile: 'off' }));
     expect([result.verdict, result.findings[0].rule]).toEqual(['warn', 'run-too-short']);
   });
 });

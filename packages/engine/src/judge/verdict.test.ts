@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { resolvePlan } from '../model/resolve.ts';
-import { Recorder } from '../record/recorder.ts';
+import { Tape } from '../record/tape.ts';
 import { simulate } from '../simulate/simulate.ts';
 import { constant, onePlan, steady } from '../testing/plans.ts';
 import { configFindings } from './findings.ts';
@@ -315,7 +315,8 @@ describe('clock time', () => {
 describe('a rehearsal', () => {
   const rehearsed = (latency, answersUntil) => {
     const model = resolvePlan(onePlan({ duration: 30, target: { latency: constant(latency) }, traffic: [even(1)] }));
-    const recorder = new Recorder(model);
+    const tape = new Tape(model);
+    const recorder = tape.record();
     const [meter] = recorder.queues;
     meter.configured.set(500, 0);
     meter.slots.set(1000, 0);
@@ -325,7 +326,7 @@ describe('a rehearsal', () => {
       meter.inFlight.set(now - meter.succeeded, now - 1);
       recorder.tick(now);
     }
-    return judge(model, recorder.read(), { method: 'live', profile: 'off' });
+    return judge(model, tape.read(), { method: 'live', profile: 'off' });
   };
 
   it('fails when its handler never answers, or stops answering', () => {

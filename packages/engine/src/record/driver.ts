@@ -1,6 +1,6 @@
 import type { Model } from '../model/model.ts';
 import type { GovernorConstants } from '../policy/profiles.ts';
-import type { Recorder } from './recorder.ts';
+import type { Tape } from './tape.ts';
 
 export interface RunOptions {
   /** Null turns throttling off. */
@@ -8,5 +8,5 @@ export interface RunOptions {
   onProgress?: (done: number) => void;
 }
 
-/** Plays a model from time 0 to its end into a recorder. It leaves the model unchanged. */
-export type Driver = (model: Model, recorder: Recorder, options: RunOptions) => void;
+/** Plays a model from time 0 to its end onto a tape. It leaves the model unchanged. */
+export type Driver = (model: Model, tape: Tape, options: RunOptions) => void;

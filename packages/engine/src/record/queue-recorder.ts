@@ -4,6 +4,7 @@ import { segmentTasks } from '../model/sources.ts';
 import { HALF_A_TASK } from '../policy/governor.ts';
 import type { Delay, QueueResult } from '../result/schema.ts';
 import { BusiestMinuteMonitor } from './busiest-minute.ts';
+import type { FamilyRecorder, TickCounts } from './family-recorder.ts';
 import { LimitSpans } from './limit-spans.ts';
 import { QueueMeter } from './meters.ts';
 import { RampMonitor } from './ramp-monitor.ts';
@@ -43,11 +44,9 @@ function delayOf(histogram: Histogram): Delay {
 export class QueueRecorder {
   readonly meter: QueueMeter;
   readonly limits: LimitSpans;
-  /** The counts of the last tick, for the family that this entry belongs to. */
-  readonly latest = { created: 0, atOnce: 0, dispatched: 0, seconds: 0 };
-  /** The end of that tick. */
+  /** The counts of the last tick, and its end. */
+  private readonly latest: TickCounts = { created: 0, atOnce: 0, dispatched: 0 };
   private at = 0;
-  resting = false;
   private readonly track: Track;
   private readonly creations: RampMonitor;
   private readonly dispatches: RampMonitor;
@@ -65,9 +64,10 @@ export class QueueRecorder {
   private lostAtLastDrop = 0;
 
   constructor(
-    private readonly queue: QueueModel,
+    readonly queue: QueueModel,
     private readonly grid: Grid,
     timesSuccess: boolean,
+    private readonly family: FamilyRecorder | undefined,
   ) {
     this.meter = new QueueMeter(queue.count, queue.lanes.length);
     this.meter.backlog = this.peakDepth = queue.backlog;
@@ -84,6 +84,7 @@ export class QueueRecorder {
     this.dispatches = new RampMonitor(queue.before.dispatched);
   }
 
+  /** False while a long tick would smear a ceiling of 500/50/5 that is still to move. */
   get ceilingsHold(): boolean {
     return this.creations.ceilingHolds && this.dispatches.ceilingHolds;
   }
@@ -96,7 +97,6 @@ export class QueueRecorder {
   tick(to: number, last: boolean): void {
     const { meter, latest, at: from } = this;
     this.at = to;
-    latest.seconds = to - from;
     const { before, after: row } = this.track;
     latest.created = meter.created - before[Column.created]!;
     latest.dispatched = meter.dispatched - before[Column.dispatched]!;
@@ -104,6 +104,7 @@ export class QueueRecorder {
     this.createdAtOnce = meter.createdAtOnce;
     pushCounts(this.creations, latest.created, latest.atOnce, to - from);
     pushCounts(this.dispatches, latest.dispatched, 0, to - from);
+    this.family?.add(from, to, latest);
 
     const depth = Math.max(0, meter.depth);
     row[Column.created] = meter.created;

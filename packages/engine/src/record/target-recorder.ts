@@ -29,7 +29,7 @@ export class TargetRecorder {
   private readonly requests: RampMonitor;
 
   constructor(
-    private readonly target: TargetModel,
+    readonly target: TargetModel,
     grid: Grid,
     allowedShare: number,
   ) {

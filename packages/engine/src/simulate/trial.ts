@@ -7,7 +7,7 @@ import type { Model } from '../model/model.ts';
 import { governorConstants, resolvePlan } from '../model/resolve.ts';
 import type { Plan } from '../plan/schema.ts';
 import type { Profile } from '../policy/profiles.ts';
-import { Recorder } from '../record/recorder.ts';
+import { Tape } from '../record/tape.ts';
 import type { ProfileResult } from '../result/schema.ts';
 import { isNearEdge } from './edge.ts';
 
@@ -41,9 +41,9 @@ export function runTrial(trial: Trial, onProgress?: (done: number) => void): Tri
   const { plan, profile, draw, step } = trial;
   const resolved = modelOf(plan);
   const model = draw ? { ...resolved, seed: resolved.seed + draw } : resolved;
-  const recorder = new Recorder(model, step);
-  DRIVERS[trial.method](model, recorder, { constants: governorConstants(plan, profile), onProgress });
-  const recording = recorder.read();
+  const tape = new Tape(model, step);
+  DRIVERS[trial.method](model, tape, { constants: governorConstants(plan, profile), onProgress });
+  const recording = tape.read();
   const drawn = trial.method === 'drawnFlow';
   const result = judge(model, recording, { method: trial.method === 'exact' ? 'exact' : 'flow', drawn, profile });
   return trial.asksEdge ? { ...result, nearEdge: isNearEdge(runOf(model, recording, result), result) } : result;

@@ -2,7 +2,7 @@ import { describe, it } from 'vitest';
 import { judge } from '../judge/judge.ts';
 import { governorConstants, resolvePlan } from '../model/resolve.ts';
 import type { Driver } from '../record/driver.ts';
-import { Recorder } from '../record/recorder.ts';
+import { Tape } from '../record/tape.ts';
 import { createdTaskCases } from './cases/created-tasks.ts';
 import { eventCases } from './cases/events.ts';
 import { governorCases } from './cases/governor.ts';
@@ -25,9 +25,9 @@ export function driverSuite(
     const plan = onePlan(fields);
     const profile = plan.assumptions.profile;
     const model = resolvePlan(plan);
-    const recorder = new Recorder(model, step);
-    run(model, recorder, { constants: governorConstants(plan, profile) });
-    return judge(model, recorder.read(), { method, profile });
+    const tape = new Tape(model, step);
+    run(model, tape, { constants: governorConstants(plan, profile) });
+    return judge(model, tape.read(), { method, profile });
   };
   describe(`the ${method} driver`, () => {
     for (const [name, check] of Object.entries(CASES)) {

@@ -1,4 +1,4 @@
-import { governorConstants, judge, Recorder, resolvePlan } from '@rampwise/engine/dispatch';
+import { governorConstants, judge, resolvePlan, Tape } from '@rampwise/engine/dispatch';
 import { simulate } from '@rampwise/engine/simulate';
 import { driverSuite, exponential, onePlan, steady } from '@rampwise/engine/testing';
 import { expect, test } from 'vitest';
@@ -27,9 +27,9 @@ test.each([1, 2, 3])("on a fake clock the live driver gives the exact driver's v
     ],
   });
   const model = resolvePlan(plan);
-  const recorder = new Recorder(model);
-  runOnFakeClock(model, recorder, { constants: governorConstants(plan, 'typical') });
-  const live = judge(model, recorder.read(), { method: 'live', profile: 'typical' });
+  const tape = new Tape(model);
+  runOnFakeClock(model, tape, { constants: governorConstants(plan, 'typical') });
+  const live = judge(model, tape.read(), { method: 'live', profile: 'typical' });
   const exact = simulate(plan, { method: 'exact' });
   expect(live.totals).toEqual(exact.totals);
   expect(live.queues[0].failedByStatus).toEqual(exact.queues[0].failedByStatus);

@@ -10,14 +10,7 @@ import {
   type Result,
   seconds,
 } from '@rampwise/engine';
-import {
-  governorConstants,
-  judge,
-  LIVE_LIMITS,
-  Recorder,
-  type Recording,
-  resolvePlan,
-} from '@rampwise/engine/dispatch';
+import { governorConstants, judge, LIVE_LIMITS, type Recording, resolvePlan, Tape } from '@rampwise/engine/dispatch';
 import { Destinations } from '../delivery/destinations.ts';
 import { HttpTransport } from '../delivery/transport.ts';
 import { WallClock } from '../dispatch/clock.ts';
@@ -50,7 +43,7 @@ export class Rehearsal {
   private readonly id = randomUUID();
   private readonly clock = new WallClock();
   private readonly transport: HttpTransport;
-  private readonly recorder: Recorder;
+  private readonly tape: Tape;
   private readonly delivery: HttpDelivery;
   private readonly playback: Playback;
   private readonly notes: string[];
@@ -70,13 +63,13 @@ export class Rehearsal {
     const { plan, profile, handlers } = script;
     const { clock } = this;
     const model = resolvePlan(plan);
-    const recorder = new Recorder(model, prediction.step);
+    this.tape = new Tape(model, prediction.step);
+    const recorder = this.tape.record();
     const transport = new HttpTransport(destinations);
     const delivery = new HttpDelivery({ model, meters: recorder.targets, handlers, content, clock, transport, demo });
     this.plan = plan;
     this.notes = [...script.notes];
     this.prediction = { asked: prepared.asked, planned: plan, plan, result: prediction };
-    this.recorder = recorder;
     this.transport = transport;
     this.delivery = delivery;
     this.finished = new Promise<void>((resolve) => {
@@ -150,7 +143,7 @@ export class Rehearsal {
   private tick(now: number, last: boolean): void {
     this.elapsed = now;
     if (last || now % this.prediction.result.step === 0) {
-      this.recording = this.recorder.read();
+      this.recording = this.tape.read();
       this.result = undefined;
     }
     if (last) {

@@ -3,7 +3,8 @@ import { ModelledTargets } from '../rehearsal/modelled-targets.ts';
 import { Playback } from '../rehearsal/playback.ts';
 
 /** The live driver with a clock that jumps, and with the network taken out from between it and the demo target. */
-export function runOnFakeClock(model, recorder, { constants }) {
+export function runOnFakeClock(model, tape, { constants }) {
+  const recorder = tape.record();
   const clock = new DispatchClock();
   const targets = new ModelledTargets(model, recorder.targets, clock);
   const send = (queue, task, answer) => {
