@@ -13,6 +13,13 @@ const out = values.out ? resolve(values.out) : join(root, 'dist');
 if (!values.out) rmSync(out, { recursive: true, force: true });
 mkdirSync(join(out, 'web'), { recursive: true });
 
+/** Zod's messages in sixty other languages are never shown, and every command would have to parse them. */
+const englishZod = {
+  name: 'english-zod',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export { default as en } from './en.js';" })),
+};
+
 await build({
   absWorkingDir: root,
   entryPoints: {
@@ -30,6 +37,7 @@ await build({
   minifySyntax: true,
   // Piscina starts its threads from its own files, so it cannot be bundled.
   external: ['piscina'],
+  plugins: [englishZod],
   // Bundled CommonJS libraries still call require for Node's own modules.
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",

@@ -10,5 +10,5 @@ const MANY_ENTRIES = 100;
  */
 export function suitInlining({ queues }: Plan, method: string | undefined): void {
   if (method === 'exact') setFlagsFromString('--max-inlined-bytecode-size-cumulative=2500');
-  else if (queues.length > MANY_ENTRIES) setFlagsFromString('--max-inlined-bytecode-size=30');
+  else if (queues.length > MANY_ENTRIES) setFlagsFromString('--max-inlined-bytecode-size=30 --interrupt-budget=400000');
 }

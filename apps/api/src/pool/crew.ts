@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { SERVER_LIMITS } from '@rampwise/engine';
 import { type Perform, performWith, SHARE_AFTER_MS, type TrialOutcome } from '@rampwise/engine/hosting';
 import type { Trial } from '@rampwise/engine/simulate';
-import { Piscina } from 'piscina';
+import type { Piscina } from 'piscina';
 import { assetPath, WORKER_FLAGS } from '../assets.ts';
 import { heeding, type TrialTask } from './protocol.ts';
 
@@ -10,9 +10,11 @@ const IDLE_MS = 30_000;
 
 const threads = Number(process.env.RAMPWISE_THREADS) || Math.min(SERVER_LIMITS.mostWorkers, availableParallelism());
 
-let pool: Piscina<TrialTask, TrialOutcome> | undefined;
+let pool: Promise<Piscina<TrialTask, TrialOutcome>> | undefined;
 
-function startPool(): Piscina<TrialTask, TrialOutcome> {
+/** Most commands are over before they want threads, and never load the pool. */
+async function startPool(): Promise<Piscina<TrialTask, TrialOutcome>> {
+  const { Piscina } = await import('piscina');
   return new Piscina({
     filename: assetPath('trial-worker.js'),
     execArgv: WORKER_FLAGS,
@@ -30,9 +32,9 @@ export function performOnCores(shared?: Int32Array): Perform {
   const started = performance.now();
   const crew = {
     wanted: () => threads > 1 && performance.now() - started > SHARE_AFTER_MS,
-    run(trial: Trial): Promise<TrialOutcome> {
+    async run(trial: Trial): Promise<TrialOutcome> {
       pool ??= startPool();
-      return pool.run({ trial, shared });
+      return (await pool).run({ trial, shared });
     },
   };
   return performWith(crew, heeding(shared));

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.ts';
 import { parseDuration, planDuration } from './duration.ts';
+import { formatInFull } from './format.ts';
 
 const shown = (input: unknown): string => (input === undefined ? 'nothing' : JSON.stringify(input).slice(0, 60));
-const grouped = (value: number): string => value.toLocaleString('en-US', { maximumFractionDigits: 9 });
 
 /** Every way to get a field wrong gives one message, which states what the field takes. */
 const expecting = (what: string) => ({
@@ -11,12 +11,12 @@ const expecting = (what: string) => ({
 });
 
 export function number(min: number, max: number, hint = '') {
-  const error = expecting(`a number from ${grouped(min)} to ${grouped(max)}${hint}`);
+  const error = expecting(`a number from ${formatInFull(min)} to ${formatInFull(max)}${hint}`);
   return z.number(error).min(min, error).max(max, error);
 }
 
 export function integer(min: number, max: number, hint = '') {
-  const error = expecting(`a whole number from ${grouped(min)} to ${grouped(max)}${hint}`);
+  const error = expecting(`a whole number from ${formatInFull(min)} to ${formatInFull(max)}${hint}`);
   return z.int(error).min(min, error).max(max, error);
 }
 
@@ -33,12 +33,12 @@ export function duration(min = 0, max: number = LIMITS.durationSeconds) {
 export const matching = (pattern: RegExp, what: string) => z.string(expecting(what)).regex(pattern, expecting(what));
 
 export function text(max: number) {
-  const error = expecting(`text of at most ${grouped(max)} characters`);
+  const error = expecting(`text of at most ${formatInFull(max)} characters`);
   return z.string(error).max(max, error);
 }
 
 export const list = <Item extends z.ZodType>(item: Item, max: number) =>
-  z.array(item, expecting('a list')).max(max, `At most ${grouped(max)} entries are allowed.`);
+  z.array(item, expecting('a list')).max(max, `At most ${formatInFull(max)} entries are allowed.`);
 
 export const share = number(0, 1, ' (0.05 is 5%)');
 export const rate = number(0, LIMITS.tasksPerSecond, ' (per second)');

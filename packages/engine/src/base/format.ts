@@ -1,10 +1,14 @@
 const whole = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 const small = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 });
+const full = new Intl.NumberFormat('en-US', { maximumFractionDigits: 9 });
 const dollars = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
 const twoDigits = (value: number): string => String(value).padStart(2, '0');
 
 /** `2,265,000`, `12.5`, `0.0667`. */
 export const formatNumber = (value: number): string => (Math.abs(value) >= 100 ? whole : small).format(value);
+
+/** With every digit, as a bound must be stated: `0.0001`, `1,234.5`. */
+export const formatInFull = (value: number): string => full.format(value);
 
 export const formatRate = (perSecond: number): string => `${formatNumber(perSecond)}/s`;
 

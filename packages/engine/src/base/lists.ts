@@ -41,3 +41,10 @@ export function kept<Key, Value>(
   map.set(key, value);
   return value;
 }
+
+/**
+ * The fields of two objects in one. Where a spread is followed by new fields, Node 20 gives each result a layout of its
+ * own, and every read of it is slow. That tells where there is one for each of a thousand queues.
+ */
+export const joined = <Base extends object, More extends object>(base: Base, more: More): Base & More =>
+  Object.assign({}, base, more);

@@ -26,13 +26,13 @@ export class Group {
   private variance = 0;
 
   /** `singly` plays each queue apart, so that each has its own luck. */
-  constructor(options: Omit<LaneOptions, 'index' | 'queues'>, singly: boolean) {
+  constructor(options: LaneOptions, singly: boolean) {
     const { queue } = options;
     this.queue = queue;
     this.meter = options.meter;
     this.step = options.step;
     this.lanes = queue.lanes.flatMap(({ count }, index) =>
-      Array.from({ length: singly ? count : 1 }, () => new FlowLane({ ...options, index, queues: singly ? 1 : count })),
+      Array.from({ length: singly ? count : 1 }, () => new FlowLane(options, index, singly ? 1 : count)),
     );
     this.depth = this.createdBefore = queue.backlog;
     if (queue.backlog > 0) this.shareOut(this.inlets(), queue.backlog, 0, 0, 0);

@@ -24,9 +24,6 @@ const WASTE = 0.2;
 
 export interface LaneOptions {
   queue: QueueModel;
-  /** Which of the entry's lanes it plays, and how many of that lane's queues. */
-  index: number;
-  queues: number;
   /** Present in a sampled run. */
   random: Random | undefined;
   constants: GovernorConstants | null;
@@ -37,7 +34,6 @@ export interface LaneOptions {
 
 /** Identical queues, played as one. Its counts are those of them all; its gate's are one queue's. */
 export class FlowLane {
-  readonly queues: number;
   readonly holding: Holding;
   readonly gate: Gate;
   readonly reviews: Reviews;
@@ -57,7 +53,6 @@ export class FlowLane {
   scheduledByHandlers = false;
   /** That of its requests at a target that refuses, up to 1: the steadier they come, the fewer are refused. */
   peakedness = 1;
-  readonly index: number;
   private readonly groupSize: number;
   private readonly meter: QueueMeter;
   private readonly step: TimeStep;
@@ -78,9 +73,12 @@ export class FlowLane {
   /** The share of failures whose retry fell due within the same step. */
   private echo = 0.5;
 
-  constructor({ queue, index, queues, random, constants, meter, step, duration }: LaneOptions) {
-    this.queues = queues;
-    this.index = index;
+  constructor(
+    { queue, random, constants, meter, step, duration }: LaneOptions,
+    /** Which of the entry's lanes it plays, and how many of that lane's queues. */
+    readonly index: number,
+    readonly queues: number,
+  ) {
     this.groupSize = queue.count;
     this.meter = meter;
     this.step = step;

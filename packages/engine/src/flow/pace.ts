@@ -55,8 +55,9 @@ class Mark {
 }
 
 /** Every moment at which the plan itself changes something, in order. */
-function marksOf({ changes, inflows }: Island, { duration, grid }: Stride): Mark[] {
-  const marks = [new Mark(0, true), new Mark(SERVICE_LIMITS.retentionSeconds, false)];
+function marksOf({ queues, changes, inflows }: Island, { duration, grid }: Stride): Mark[] {
+  const opensWithBacklog = queues.some(({ backlog }) => backlog > 0);
+  const marks = [new Mark(0, opensWithBacklog), new Mark(SERVICE_LIMITS.retentionSeconds, false)];
   for (const { at, kind } of changes) marks.push(new Mark(at, kind === 'resume' || kind === 'updateQueue'));
   for (const { queue, segments, impulses, scheduleDelay, dueAt } of inflows) {
     const delays = scheduleDelay > 0 ? [0, scheduleDelay] : [0];

@@ -48,6 +48,8 @@ export class Rests {
   awake: Awake;
   /** The soonest end of a rest. */
   wakeAt = Number.POSITIVE_INFINITY;
+  /** Every rest ends before the run's last step. */
+  private readonly latest: number;
   private rests: Rest[] = [];
 
   constructor(
@@ -57,6 +59,7 @@ export class Rests {
     private readonly stride: Stride,
   ) {
     this.awake = new Awake(players);
+    this.latest = stride.duration - stride.grid;
   }
 
   /** Lets those rest that can. Call after the recorder's tick. */
@@ -81,11 +84,11 @@ export class Rests {
   private begin(player: Player, lane: FlowLane): boolean {
     const { group, feeds, recorder } = player;
     const { from, to: now } = this.step;
-    const { grid, duration } = this.stride;
+    const { grid } = this.stride;
     const traffic = this.traffics[lane.settings.target]!;
     if (!Number.isInteger(from) || !group.balanced || !traffic.indifferentTo(lane) || !recorder.ceilingsHold)
       return false;
-    let until = duration - grid;
+    let until = this.latest;
     for (const feed of feeds) until = Math.min(until, feed.steadyUntil(this.step));
     if (until < now + SHORTEST_REST) return false;
     until = Math.floor(lane.trend.steadyUntil(now, until) / grid) * grid;
@@ -107,7 +110,8 @@ export class Rests {
     // What came before the rest must not be averaged over the whole of it.
     const ticks = [...recorder.closings.filter((end) => end < now), now];
     // What wakes it may be judged by the governor together with the calm part of the same interval.
-    for (const end of [...ticks, lane.reviews.lastBy(now)].sort((a, b) => a - b)) {
+    const reviewed = now < this.latest ? lane.reviews.lastBy(now) : now;
+    for (const end of [...ticks, reviewed].sort((a, b) => a - b)) {
       if (end <= step.to) continue;
       this.playAlone(rest, end);
       if (!ticks.includes(end)) continue;

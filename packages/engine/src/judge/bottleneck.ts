@@ -166,11 +166,12 @@ function calmSpan({ duration }: Run, { measured }: QueueRun): Span {
 export function mainStrain(run: Run, queue: QueueRun): PeakStrain & { cause: Cause } {
   const span = isFull(outlookOf(run, queue)) ? undefined : mainSpan(run, queue);
   const strain = strainIn(run, queue, span ?? calmSpan(run, queue));
-  return { ...strain, cause: span?.cause ?? causeAt(queue.measured, strain.at) };
+  return { cause: span?.cause ?? causeAt(queue.measured, strain.at), ...strain };
 }
 
 export function bottleneckOf(run: Run, queue: QueueRun): Bottleneck {
-  const { cause, ...strain } = mainStrain(run, queue);
+  const strain = mainStrain(run, queue);
+  const { cause } = strain;
   const ceilings = [
     ...strain.ceilings.map(({ kind, label, rate, arithmetic, field }) => ({ kind, label, rate, arithmetic, field })),
     ...enforcedCeiling(run, queue, strain, cause),

@@ -1,3 +1,4 @@
+import { joined } from '../base/lists.ts';
 import type { Model } from '../model/model.ts';
 import type { Profile } from '../policy/profiles.ts';
 import type { Recording } from '../record/recording.ts';
@@ -28,15 +29,16 @@ export function judge(
     duration: run.duration,
     ...run.outcome,
     step: recording.step,
-    queues: run.queues.map((queue) => ({
-      ...queue.measured,
-      verdict: 'pass',
-      limitedBy: blamedSpans(run, queue),
-      highTps: highTpsOf(run, queue),
-      bottleneck: bottleneckOf(run, queue),
-      load: queueLoad(run, queue),
-      sizing: sizing(queue),
-    })),
+    queues: run.queues.map((queue) =>
+      joined(queue.measured, {
+        verdict: 'pass' as const,
+        limitedBy: blamedSpans(run, queue),
+        highTps: highTpsOf(run, queue),
+        bottleneck: bottleneckOf(run, queue),
+        load: queueLoad(run, queue),
+        sizing: sizing(queue),
+      }),
+    ),
     targets: run.targets.map((target) => ({ ...target.measured, verdict: 'pass', load: targetLoad(run, target) })),
     findings,
     slacks: slacksOf(run, findings),

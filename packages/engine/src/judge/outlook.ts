@@ -1,5 +1,5 @@
 import { seconds } from '../base/duration.ts';
-import { entry, highest, kept, sumOf } from '../base/lists.ts';
+import { entry, highest, joined, kept, sumOf } from '../base/lists.ts';
 import { coldRampSchedule, drainTime, steppedDrain } from '../formulas/drain.ts';
 import { throughputOf } from '../formulas/sizing.ts';
 import { reachOf } from '../model/reach.ts';
@@ -113,8 +113,7 @@ export const outlooksOf = once((run: Run): Outlook[] => {
     const events = eventsOn(run, queue, later);
     const overRateLimit = arrivals >= limits.rate;
     const ceilings = ceilingsOf(run, queue, duration, limits, { rate: demand, behind: cause !== 'demand' }, sentTo);
-    return {
-      ...outlook,
+    return joined(outlook, {
       ceilings,
       ceiling: entry(ceilings, 0),
       targetLoads,
@@ -122,7 +121,7 @@ export const outlooksOf = once((run: Run): Outlook[] => {
       waiting: Math.max(0, queue.measured.totals.remaining - scheduledAhead(queue, duration)),
       changesLater: events.length > 0,
       relievedLater: events.some((event) => mayRelieve(event, overRateLimit)),
-    };
+    });
   });
 });
 

@@ -1,4 +1,4 @@
-import { entry, highest, sumOf } from '../base/lists.ts';
+import { entry, highest, joined, sumOf } from '../base/lists.ts';
 import type { Model, QueueModel, TargetModel } from '../model/model.ts';
 import { governorConstants } from '../model/resolve.ts';
 import type { GovernorConstants, Profile } from '../policy/profiles.ts';
@@ -57,8 +57,8 @@ export function runOf(model: Model, recording: Recording, how: Pick<Run, 'method
   return {
     ...model,
     model,
-    queues: queues.map((queue, i) => ({ ...queue, ...entry(recording.queues, i) })),
-    targets: targets.map((target, i) => ({ ...target, ...entry(recording.targets, i) })),
+    queues: queues.map((queue, i) => joined(queue, entry(recording.queues, i))),
+    targets: targets.map((target, i) => joined(target, entry(recording.targets, i))),
     duration,
     historyStep,
     families,

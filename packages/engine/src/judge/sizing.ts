@@ -1,5 +1,5 @@
 import { formatDuration, formatNumber, formatRate } from '../base/format.ts';
-import { entry, highest, kept } from '../base/lists.ts';
+import { entry, highest, joined, kept } from '../base/lists.ts';
 import { wholeAbove } from '../formulas/rounding.ts';
 import { sizeQueues } from '../formulas/sizing.ts';
 import { SERVICE_LIMITS } from '../limits.ts';
@@ -28,13 +28,12 @@ type Figures = Omit<SizingNeed, 'status'>;
 function graded(need: Figures, fails: boolean): SizingNeed {
   const under = (amount: number): boolean => need.has < amount * (1 - 1e-6);
   const status = under(need.least) ? (fails ? 'short' : 'absorbed') : under(need.comfortable) ? 'tight' : 'enough';
-  return {
-    ...need,
+  return joined(need, {
     least: rounded(need.least),
     comfortable: rounded(need.comfortable),
     has: rounded(need.has),
     status,
-  };
+  } as const);
 }
 
 /** A queue's load and its limits at one moment, over the whole group. */
@@ -51,11 +50,11 @@ function needsOfQueue(run: Run, queue: QueueRun): Figures[] {
   const { configured, slots } = queue.history;
   const rates = asked.some(Boolean) ? asked : demand;
   const outlook = outlookOf(run, queue);
+  const last = { demand: outlook.demand, ...outlook.limits };
   const peakBy = (use: (demand: number, latency: number, rate: number, slots: number) => number): Moment => {
     const i = peakPoint(0, pointCount(run), (at) =>
-      use(entry(rates, at), entry(latency, at), entry(configured, at), entry(slots, at)),
+      use(rates[at] ?? 0, latency[at] ?? 0, configured[at] ?? 0, slots[at] ?? 0),
     );
-    const last = { demand: outlook.demand, ...outlook.limits };
     if (i === undefined) return last;
     const peak = {
       demand: entry(rates, i),
@@ -78,7 +77,7 @@ function needsOfQueue(run: Run, queue: QueueRun): Figures[] {
       kind: 'queues',
       label: 'Queues',
       least: Math.max(sizeQueues(load).queues, forOperations),
-      comfortable: Math.max(sizeQueues({ ...load, utilization: UTILIZATION }).queues, forOperations),
+      comfortable: Math.max(sizeQueues({ utilization: UTILIZATION, ...load }).queues, forOperations),
       has: queue.count,
       arithmetic:
         forOperations > sizeQueues(load).queues

@@ -1,12 +1,12 @@
 import { seconds } from '../base/duration.ts';
-import { entry } from '../base/lists.ts';
+import { entry, joined } from '../base/lists.ts';
 import { clockOf } from '../plan/clock.ts';
 import type { Plan } from '../plan/schema.ts';
 import { optionalSeconds } from '../plan/settings.ts';
 import { type GovernorConstants, PROFILES, type Profile } from '../policy/profiles.ts';
 import { carriedOver } from './carried-over.ts';
 import { inferHistory } from './history.ts';
-import type { Change, Model, Subject } from './model.ts';
+import type { Change, Model, QueueModel, Subject, TargetModel } from './model.ts';
 import { notesOf } from './notes.ts';
 import { applyCreateErrors } from './producer.ts';
 import { type Indexes, indexesOf, queueSettings, targetSettings } from './settings.ts';
@@ -48,23 +48,27 @@ export function resolvePlan(plan: Plan): Model {
     duration,
     seed: plan.seed ?? 1,
     clock: clockOf(plan),
-    queues: plan.queues.map((queue, i) => ({
-      ...subject('queues', i, queue.id, queueSettings(queue, indexes)),
-      written: queue,
-      count: queue.count ?? 1,
-      start: queue.start ?? 'cold',
-      backlog: queue.backlog ?? 0,
-      lanes: lanes[i] ?? [],
-      sources: [],
-      changes: [],
-      before: { created: 0, dispatched: 0 },
-    })),
-    targets: plan.targets.map((target, i) => ({
-      ...subject('targets', i, target.id, targetSettings(target, indexes)),
-      written: target,
-      platform: target.platform ?? 'http',
-      before: { requests: 0, busy: 0 },
-    })),
+    queues: plan.queues.map(
+      (queue, i): QueueModel =>
+        joined(subject('queues', i, queue.id, queueSettings(queue, indexes)), {
+          written: queue,
+          count: queue.count ?? 1,
+          start: queue.start ?? 'cold',
+          backlog: queue.backlog ?? 0,
+          lanes: lanes[i] ?? [],
+          sources: [],
+          changes: [],
+          before: { created: 0, dispatched: 0 },
+        }),
+    ),
+    targets: plan.targets.map(
+      (target, i): TargetModel =>
+        joined(subject('targets', i, target.id, targetSettings(target, indexes)), {
+          written: target,
+          platform: target.platform ?? 'http',
+          before: { requests: 0, busy: 0 },
+        }),
+    ),
     sources,
     carriedOver: [],
     changes: timelineOf(plan, lanes)

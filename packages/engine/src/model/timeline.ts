@@ -101,7 +101,7 @@ export function timelineOf(plan: Plan, lanes: Lane[][] = lanesOf(plan)): Moment[
   const queues = new Map(
     plan.queues.map((queue, index) => [
       queue.id,
-      { index, overlays: (lanes[index] ?? []).map((lane) => ({ ...lane, overlay: new Overlay(queue) })) },
+      { index, overlays: (lanes[index] ?? []).map(({ first }) => ({ first, overlay: new Overlay(queue) })) },
     ]),
   );
   const targets = new Map(plan.targets.map((target, index) => [target.id, { index, overlay: new Overlay(target) }]));

@@ -1,4 +1,5 @@
 import { parseDuration, planDuration } from '../base/duration.ts';
+import { formatInFull } from '../base/format.ts';
 import { InputError, type Problem } from '../base/problem.ts';
 import { suggest } from '../base/suggest.ts';
 import { PLAYBOOK_LIMITS } from '../limits.ts';
@@ -70,8 +71,6 @@ const FLAG_WORDS = new Map([
   ['no', false],
 ]);
 
-const inFull = (value: number): string => value.toLocaleString('en-US', { maximumFractionDigits: 9 });
-
 function read(question: Question, text: string): { answer: unknown } | { expected: string } {
   const either = (answer: unknown, valid: boolean, expected: string): ReturnType<typeof read> =>
     valid ? { answer } : { expected };
@@ -80,7 +79,7 @@ function read(question: Question, text: string): { answer: unknown } | { expecte
       const { min, max, whole } = question;
       const value = text ? Number(text) : Number.NaN;
       const valid = value >= min && value <= max && (!whole || Number.isInteger(value));
-      return either(value, valid, `a ${whole ? 'whole ' : ''}number from ${inFull(min)} to ${inFull(max)}`);
+      return either(value, valid, `a ${whole ? 'whole ' : ''}number from ${formatInFull(min)} to ${formatInFull(max)}`);
     }
     case 'duration': {
       const { min, max } = question;
@@ -92,7 +91,7 @@ function read(question: Question, text: string): { answer: unknown } | { expecte
       return either(text, question.pattern.test(text), question.expected);
     case 'lines': {
       const most = PLAYBOOK_LIMITS.pastedCharacters;
-      return either(text, text.length <= most, `at most ${inFull(most)} characters`);
+      return either(text, text.length <= most, `at most ${formatInFull(most)} characters`);
     }
     case 'choice': {
       const options = Object.keys(question.options);

@@ -1,4 +1,5 @@
 import { Histogram } from '../base/histogram.ts';
+import { joined } from '../base/lists.ts';
 import type { QueueModel, RateSegment } from '../model/model.ts';
 import { segmentTasks } from '../model/sources.ts';
 import { HALF_A_TASK } from '../policy/governor.ts';
@@ -174,7 +175,7 @@ export class QueueRecorder {
           ]),
         ),
         limitedBy: this.limits.read(),
-        series: { ...series, delayP50: [...this.delayP50], delayP99: [...this.delayP99] },
+        series: joined(series, { delayP50: this.delayP50.slice(), delayP99: this.delayP99.slice() }),
         failedSeries,
         ...(queue.producer && { producer: this.producerOf(queue.producer, series.created) }),
       },

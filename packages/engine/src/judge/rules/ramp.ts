@@ -202,9 +202,9 @@ function gauge(metric: string, subject: FindingSubject, { closest: { at, rate, c
 
 const queueGauges = (run: Run): Gauge[] =>
   [
-    ...run.queues.filter(({ written }) => !written.interleaves).map((queue) => ({ lead: queue, ...queue })),
-    ...run.families.map((family) => ({ lead: entry(run.queues, entry(family.queues, 0)), ...family })),
-  ].flatMap(({ lead, creations, dispatches }) => [
+    ...run.queues.filter(({ written }) => !written.interleaves).map((queue) => ({ lead: queue, counted: queue })),
+    ...run.families.map((family) => ({ lead: entry(run.queues, entry(family.queues, 0)), counted: family })),
+  ].flatMap(({ lead, counted: { creations, dispatches } }) => [
     ...gauge('rampCreations', lead, creations),
     ...gauge('rampDispatches', lead, dispatches),
   ]);

@@ -113,8 +113,8 @@ function nearThreshold(run: Run, queue: QueueRun): Found[] {
     { share: overloads / attempts, threshold: constants.overloadShare, what: '429 or 503', key: 'overloadShare' },
     { share: errors / attempts, threshold: constants.errorShare, what: 'a server error', key: 'errorShare' },
   ].map((each) => ({
-    ...each,
     chance: each.share > 0 && each.share < 1 ? chanceOver(each.threshold, each.share, n) : 0,
+    ...each,
   }));
   const near = highest(candidates, ({ chance }) => chance);
   // A queue that was cut anyway has its own finding, and one under the starting rate loses nothing by a cut.
