@@ -79,12 +79,21 @@ export class IslandRun {
     this.rests = new Rests([...players.values()], traffics, step, stride);
   }
 
+  /** Every queue rests, and no target is still to follow what they did before. */
+  private get still(): boolean {
+    return (
+      this.rests.awake.players.length === 0 &&
+      this.order.every(({ target }) => target.slots.settled) &&
+      this.recorder.targetRecorders.every(({ ceilingHolds }) => ceilingHolds)
+    );
+  }
+
   playStep(): void {
     const { step, order, rests, duration } = this;
     const now = step.to;
     this.applyChanges(now);
     if (rests.wakeAt <= now) rests.wake(now, ({ until }) => until <= now);
-    step.moveTo(this.pace.nextEnd(now, rests.awake.lanes, rests.wakeAt));
+    step.moveTo(this.pace.nextEnd(now, rests.awake.lanes, rests.wakeAt, this.still));
     for (const { feeds } of rests.awake.players) for (const feed of feeds) feed.create(step);
     for (const lane of rests.awake.lanes) lane.open();
     for (const traffic of order) traffic.open();

@@ -102,8 +102,8 @@ export class Pace {
     if (governed) this.gear = Math.min(this.gear, 1);
   }
 
-  /** `lanes` are those that are awake. */
-  nextEnd(now: number, lanes: FlowLane[], latest: number): number {
+  /** `lanes` are those that are awake. While the island is `still`, only the plan itself ends a step. */
+  nextEnd(now: number, lanes: FlowLane[], latest: number, still: boolean): number {
     const { marks } = this;
     const { grid } = this.stride;
     let sudden = false;
@@ -114,7 +114,7 @@ export class Pace {
     }
     for (const { ranDryAt } of lanes) if (ranDryAt === now) [this.joltAt, this.gear] = [now, 0];
     const seconds = GEARS[this.gear]!;
-    let end = sudden ? now + INSTANT : this.comfortableEnd(now, seconds, lanes);
+    let end = sudden ? now + INSTANT : still && this.gear > 0 ? latest : this.comfortableEnd(now, seconds, lanes);
     if (sudden) this.joltAt = now;
     for (const { reviews } of lanes) {
       const at = reviews.nextAt(now, seconds);

@@ -72,6 +72,11 @@ export class Slots {
     return capacity.kind === 'autoscaled' ? capacity.maxInstances * capacity.concurrencyPerInstance : this.size;
   }
 
+  /** Whether their number stays as it is while the load does. */
+  get settled(): boolean {
+    return this.autoscaler?.settledAt(this.running.held) ?? true;
+  }
+
   get refusalStatus(): number {
     return this.capacity.kind === 'autoscaled' ? this.capacity.overflowStatus : TOO_MANY_REQUESTS;
   }

@@ -61,6 +61,11 @@ export class Autoscaler {
     return this.startups[0]?.readyAt ?? Number.POSITIVE_INFINITY;
   }
 
+  /** Whether it has just the instances that it aims for under a load that holds. */
+  settledAt(load: number): boolean {
+    return this.starting === 0 && this.ready === this.aim && this.aim === instancesFor(this.limits, load);
+  }
+
   advance(now: number): void {
     while (this.nextReadyAt <= now) {
       const instances = this.startups.shift()?.instances ?? 0;

@@ -25,3 +25,11 @@ test.each([10, 500, 1200])('a burst at %i s that is 4% refused is one, though no
 test('refusals count against the lighter traffic that follows them', () => {
   expect(overloadOf((at) => (at < 600 ? [10_000, 0] : at === 600 ? [1000, 200] : [100, 0]))).toBeDefined();
 });
+
+test('refusals just after a long calm are a share of five minutes, however seldom the calm was marked', () => {
+  const monitor = new RefusalMonitor(0.01, 7200);
+  monitor.mark(3600, 360_000, 0);
+  monitor.mark(3610, 361_000, 150);
+  expect(monitor.worst).toEqual({ from: 3310, to: 3610, requests: expect.closeTo(30_000), rejected: 150 });
+  expect(monitor.overload).toBeUndefined();
+});

@@ -21,12 +21,12 @@ export class RefusalMonitor {
     private readonly duration: number,
   ) {}
 
-  /** Takes the running totals, every few seconds. */
+  /** Takes the running totals: every few seconds, or less often while rates hold. */
   mark(at: number, requests: number, rejected: number): void {
     const { marks } = this;
     const previous = marks[marks.length - 1]!;
     marks.push({ at, requests, rejected });
-    while (at - marks[0]!.at > REFUSAL_WINDOW && marks.length > 2) marks.shift();
+    this.forgetBefore(at - REFUSAL_WINDOW);
     const first = marks[0]!;
     // The first window is judged only once it is whole, or a few early refusals would count as a large share.
     if (rejected - first.rejected < HALF_A_TASK || at < Math.min(REFUSAL_WINDOW, this.duration)) return;
@@ -54,6 +54,20 @@ export class RefusalMonitor {
     this.overload = {
       from: (marks.find((_, i) => refusing(i)) ?? first).at,
       to: marks[marks.findLastIndex((_, i) => refusing(i)) + 1]!.at,
+    };
+  }
+
+  /** The totals rise evenly between marks, so a window that begins in a long calm keeps its part of that. */
+  private forgetBefore(at: number): void {
+    const { marks } = this;
+    while (marks[1]!.at <= at) marks.shift();
+    const [first, next] = [marks[0]!, marks[1]!];
+    if (first.at >= at) return;
+    const share = (at - first.at) / (next.at - first.at);
+    marks[0] = {
+      at,
+      requests: first.requests + share * (next.requests - first.requests),
+      rejected: first.rejected + share * (next.rejected - first.rejected),
     };
   }
 }

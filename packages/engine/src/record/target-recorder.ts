@@ -41,6 +41,10 @@ export class TargetRecorder {
     this.requests = new RampMonitor(target.before.requests);
   }
 
+  get ceilingHolds(): boolean {
+    return this.requests.ceilingHolds;
+  }
+
   tick(from: number, to: number): void {
     const { meter } = this;
     const { before, after: row } = this.track;
