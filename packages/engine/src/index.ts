@@ -74,7 +74,7 @@ export {
   type TargetResult,
   type Verdict,
 } from './result/schema.ts';
-export { counts, isError, worstFirst, worstSlack } from './result/standing.ts';
+export { counts, isError, worstFirst } from './result/standing.ts';
 export { VERDICT_WORDS } from './result/verdict.ts';
 export { atFullScale, curvesOf, describeTraffic } from './traffic/kinds.ts';
 export { isSplit, SPLIT_PLATFORMS } from './traffic/split.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { formatRate } from '../base/format.ts';
 import { resultSchema } from '../result/schema.ts';
-import { counts, isError, worstSlack } from '../result/standing.ts';
+import { counts, isError } from '../result/standing.ts';
 import { simulate } from '../simulate/simulate.ts';
 import { randomLaunch, randomPlan } from '../testing/index.ts';
 
@@ -11,7 +11,7 @@ function slacksAgree(result) {
   const about = ({ rule }) => rule;
   const failing = result.slacks.filter(({ slack, accepted }) => slack < 0 && !accepted);
   const errors = result.findings.filter(isError).filter(({ rule }) => rule !== 'profile-dependent');
-  expect((worstSlack(result)?.slack ?? 1) < 0).toBe(result.verdict === 'fail');
+  expect((result.slacks.find(({ accepted }) => !accepted)?.slack ?? 1) < 0).toBe(result.verdict === 'fail');
   if (!result.profiles) expect(new Set(failing.map(about))).toEqual(new Set(errors.map(about)));
 }
 

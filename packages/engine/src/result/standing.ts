@@ -1,4 +1,4 @@
-import type { Finding, ProfileResult, QueueResult, Slack, Verdict } from './schema.ts';
+import type { Finding, ProfileResult, QueueResult, Verdict } from './schema.ts';
 
 type Graded = Pick<Finding, 'severity' | 'accepted'>;
 
@@ -11,10 +11,6 @@ export function verdictOf(findings: readonly Graded[]): Verdict {
   if (findings.some(isError)) return 'fail';
   return findings.some(counts) ? 'warn' : 'pass';
 }
-
-/** The objective or hard limit that is closest to failing, or furthest past it. */
-export const worstSlack = ({ slacks }: Pick<ProfileResult, 'slacks'>): Slack | undefined =>
-  slacks.find(({ accepted }) => !accepted);
 
 /** The queues in the one order that the headline, tables and charts follow. */
 export function worstFirst({ queues, queueOrder }: Pick<ProfileResult, 'queues' | 'queueOrder'>): QueueResult[] {
