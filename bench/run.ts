@@ -5,6 +5,7 @@ import type { Section } from './section.ts';
 const SECTIONS = [
   'exact',
   'flow',
+  'large',
   'scale',
   'busy',
   'solver',

@@ -3,6 +3,8 @@ import { BUILT_CLI } from '../scripts/serve-build.mjs';
 import { median, type Row, type Section } from './section.ts';
 import { steadyPlan, type TimedRun, timeCommand } from './workloads.ts';
 
+type Cost = Pick<TimedRun, 'seconds' | 'peakMegabytes'>;
+
 const USUAL = 2500;
 
 const CASES: [string, Plan][] = [
@@ -13,7 +15,7 @@ const CASES: [string, Plan][] = [
   ['10 million arrivals held by a pause', steadyPlan(10 * USUAL, { start: 'paused' })],
 ];
 
-function typical(plan: Plan, method: 'exact' | 'flow'): Omit<TimedRun, 'attempts'> {
+function typical(plan: Plan, method: 'exact' | 'flow'): Cost {
   const runs = [0, 1, 2].map(() => timeCommand(BUILT_CLI, plan, method));
   return {
     seconds: median(runs.map(({ seconds }) => seconds)),
@@ -21,8 +23,7 @@ function typical(plan: Plan, method: 'exact' | 'flow'): Omit<TimedRun, 'attempts
   };
 }
 
-const shown = ({ seconds, peakMegabytes }: Omit<TimedRun, 'attempts'>): string =>
-  `${seconds.toFixed(2)} s, ${peakMegabytes.toFixed(0)} MB`;
+const shown = ({ seconds, peakMegabytes }: Cost): string => `${seconds.toFixed(2)} s, ${peakMegabytes.toFixed(0)} MB`;
 
 export const section: Section = {
   title: 'Time and memory at ten times the size',

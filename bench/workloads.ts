@@ -37,12 +37,14 @@ export const bareLoopSeconds = (simulated: number): number => median([0, 1, 2].m
 
 export interface TimedRun extends PeerRun {
   peakMegabytes: number;
+  /** Of all its threads. */
+  cpuSeconds: number;
 }
 
-/** Runs the built command, which reports its own peak memory as it exits. */
+/** Runs the built command, which reports its own use of memory and CPU as it exits. */
 export function timeCommand(cli: string, plan: Plan, method: 'exact' | 'flow'): TimedRun {
   const report =
-    'data:text/javascript,process.on("exit",()=>{console.log(process.resourceUsage().maxRSS);process.exitCode=0})';
+    'data:text/javascript,process.on("exit",()=>{console.log(JSON.stringify(process.resourceUsage()));process.exitCode=0})';
   const start = performance.now();
   const output = execFileSync(
     process.execPath,
@@ -50,9 +52,11 @@ export function timeCommand(cli: string, plan: Plan, method: 'exact' | 'flow'): 
     { input: JSON.stringify(plan), encoding: 'utf8', maxBuffer: 2 ** 28 },
   );
   const seconds = (performance.now() - start) / 1000;
-  const [json = '', kilobytes] = output.trim().split('\n');
+  const [json = '', usage = ''] = output.trim().split('\n');
   const result: Result = JSON.parse(json);
-  return { attempts: result.totals.attempts, seconds, peakMegabytes: Number(kilobytes) / 1024 };
+  const { maxRSS, userCPUTime, systemCPUTime }: NodeJS.ResourceUsage = JSON.parse(usage);
+  const cpuSeconds = (userCPUTime + systemCPUTime) / 1e6;
+  return { attempts: result.totals.attempts, seconds, cpuSeconds, peakMegabytes: maxRSS / 1024 };
 }
 
 export async function timeRequest(url: string, plan?: Plan): Promise<{ milliseconds: number; status: number }> {
@@ -63,4 +67,24 @@ export async function timeRequest(url: string, plan?: Plan): Promise<{ milliseco
   );
   await response.arrayBuffer();
   return { milliseconds: performance.now() - start, status: response.status };
+}
+
+/** The median milliseconds of a simulation by a server that has run it before, on other seeds. */
+export async function timeWarm(
+  server: string,
+  plan: Plan,
+  query: string,
+  warmUp: number,
+  timed: number,
+): Promise<number> {
+  const times: number[] = [];
+  for (let seed = 0; seed < warmUp + timed; seed++) {
+    const { milliseconds, status } = await timeRequest(`${server}api/v1/simulations?fixes=false&${query}`, {
+      ...plan,
+      seed,
+    });
+    if (status !== 200) throw new Error(`The server answered ${status}.`);
+    times.push(milliseconds);
+  }
+  return median(times.slice(warmUp));
 }

@@ -3,8 +3,8 @@ import { type JudgingOptions, judging, METHODS } from '@rampwise/engine/simulate
 import type { Guess } from '@rampwise/engine/what-if';
 import { type Command, Option } from 'commander';
 import { durationArgument, examples, PLAN_HELP, profileOption } from '../arguments.ts';
+import { suitCompiler } from '../compiler.ts';
 import { Exit } from '../exit.ts';
-import { suitInlining } from '../inlining.ts';
 import { loadPlan } from '../input.ts';
 import { noteProblems, print, printJson, wrap } from '../print/output.ts';
 import { performWithProgress } from '../print/progress.ts';
@@ -36,7 +36,7 @@ function guessesText(guesses: Guess[]): string {
 
 async function simulate(source: string, { json, fixes, guesses = !json, ...options }: Flags): Promise<void> {
   const plan = await loadPlan(source);
-  suitInlining(plan, options.method);
+  suitCompiler(plan, options.method);
   const judged = await performWithProgress('Simulating', judging(plan, options));
   const solver = fixes && judged.verdict !== 'pass' && (await import('@rampwise/engine/solve'));
   const result = solver ? await performWithProgress('Finding fixes', solver.withFixes(plan, judged)) : judged;
