@@ -107,7 +107,7 @@ export class FlowLane {
     return this.gate.limits.maxConcurrentDispatches * this.queues;
   }
 
-  /** Attempts per second in the last step, without the retries of refused tasks unless a backlog stands ready to take their place. */
+  /** Attempts per second in the last step, less the retries of refused tasks unless a backlog would replace them. */
   get freshRate(): number {
     const { dispatched, retries } = this.trend;
     return this.backlogged ? dispatched : Math.min(dispatched, (dispatched - retries) / (1 - this.erring) || 0);

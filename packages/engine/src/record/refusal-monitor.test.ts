@@ -33,3 +33,9 @@ test('refusals just after a long calm are a share of five minutes, however seldo
   expect(monitor.worst).toEqual({ from: 3310, to: 3610, requests: expect.closeTo(30_000), rejected: 150 });
   expect(monitor.overload).toBeUndefined();
 });
+
+test('a few refusals in one long step are not thinned to nothing', () => {
+  const monitor = new RefusalMonitor(0.01, 7200);
+  monitor.mark(3600, 240, 5);
+  expect(monitor.overload).toEqual({ from: 0, to: 3600 });
+});

@@ -62,7 +62,8 @@ export class RefusalMonitor {
     const { marks } = this;
     while (marks[1]!.at <= at) marks.shift();
     const [first, next] = [marks[0]!, marks[1]!];
-    if (first.at >= at) return;
+    // The latest step is kept whole: spread over an hour, its few refusals would count in no window.
+    if (first.at >= at || marks.length === 2) return;
     const share = (at - first.at) / (next.at - first.at);
     marks[0] = {
       at,
