@@ -39,7 +39,7 @@ const LAYERS = {
     ['index.ts'],
   ],
   'apps/cli/src': [
-    ['exit.ts', 'arguments.ts', 'inlining.ts', 'input.ts'],
+    ['exit.ts', 'arguments.ts', 'compiler.ts', 'input.ts'],
     ['print'],
     ['config-files.ts', 'plan-file.ts'],
     ['commands'],
