@@ -36,7 +36,7 @@ export class IslandRun {
   private readonly order: TargetTraffic[];
   private readonly pace: Pace;
   private readonly rests: Rests;
-  private readonly resting: boolean;
+  private readonly anyMayRest: boolean;
   private readonly duration: number;
   private change = 0;
 
@@ -74,7 +74,7 @@ export class IslandRun {
       const { group, feeds } = players.get(inflow.queue)!;
       feeds.push(new Feed(inflow, group, random));
     }
-    this.resting = island.queues.some(setting.mayRest);
+    this.anyMayRest = island.queues.some(setting.mayRest);
     this.pace = new Pace(island, stride, groups, this.order);
     this.rests = new Rests([...players.values()], traffics, step, stride);
   }
@@ -99,7 +99,7 @@ export class IslandRun {
     for (const traffic of order) traffic.open();
     for (const traffic of order) {
       traffic.prepare();
-      if (this.resting && traffic.disturbsRest()) this.rouse(traffic);
+      if (this.anyMayRest && traffic.disturbsRest()) this.rouse(traffic);
       traffic.play();
     }
     for (const traffic of order) traffic.close();
@@ -116,7 +116,7 @@ export class IslandRun {
     if (step.to === duration) for (const lane of lanes) lane.recordUnserved(duration);
     else if (!Number.isInteger(step.to)) return;
     this.recorder.tick(step.to, false, recorders);
-    if (this.resting) rests.offer();
+    if (this.anyMayRest) rests.offer();
   }
 
   /** Wakes a target's lanes, and takes them into the step that is under way. */

@@ -1,23 +1,5 @@
 import type { Model } from '../model/model.ts';
-
-/** Every target that each target ever sends work to, by a call or through a queue. */
-function successorsOf({ queues, targets, changes }: Model): Set<number>[] {
-  const reached = queues.map(({ settings }) => new Set([settings.target]));
-  const settings = targets.map((target) => [target.settings]);
-  for (const change of changes) {
-    if (change.kind === 'updateQueue') reached[change.queue]!.add(change.settings.target);
-    if (change.kind === 'updateTarget') settings[change.target]!.push(change.settings);
-  }
-  return settings.map(
-    (all) =>
-      new Set(
-        all.flatMap(({ calls, enqueues }) => [
-          ...calls.map(({ target }) => target),
-          ...enqueues.flatMap(({ queue }) => [...reached[queue]!]),
-        ]),
-      ),
-  );
-}
+import { successorsOf } from '../model/reach.ts';
 
 /** For each target whose handler goes on with a chain, the first target of the loop that it lies on. */
 export function chainLoops(model: Model): Map<number, number> {

@@ -28,7 +28,7 @@ interface Rest {
 }
 
 /** Those that take part in the island's steps. */
-export class Awake {
+class Awake {
   readonly lanes: FlowLane[] = [];
   readonly recorders: QueueRecorder[] = [];
 

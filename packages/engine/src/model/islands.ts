@@ -1,6 +1,7 @@
 import { entry, kept } from '../base/lists.ts';
 import { inflowsOf } from './carried-over.ts';
 import type { Change, Inflow, Model, QueueModel, TargetModel } from './model.ts';
+import { routesOf, successorsOf } from './reach.ts';
 
 /** Queue entries and targets that nothing outside them ever affects, with what happens to them. Indexes are the model's. */
 export interface Island {
@@ -11,21 +12,14 @@ export interface Island {
 }
 
 /** By target, the others that it is ever joined to: by a call, by tasks that it creates, or by a queue that changes route. */
-function neighboursOf({ queues, targets }: Model): number[][] {
-  const neighbours = targets.map((): number[] => []);
+function neighboursOf(model: Model): number[][] {
+  const neighbours = model.targets.map((): number[] => []);
   const join = (one: number, other: number): void => {
     entry(neighbours, one).push(other);
     entry(neighbours, other).push(one);
   };
-  for (const { settings: first, states } of queues) {
-    for (const { settings } of states) if (settings.target !== first.target) join(first.target, settings.target);
-  }
-  for (const { index, states } of targets) {
-    for (const { settings } of states) {
-      for (const { target } of settings.calls) join(index, target);
-      for (const { queue } of settings.enqueues) join(index, entry(queues, queue).settings.target);
-    }
-  }
+  for (const queue of model.queues) for (const target of routesOf(queue).slice(1)) join(queue.settings.target, target);
+  for (const [target, successors] of successorsOf(model).entries()) for (const next of successors) join(target, next);
   return neighbours;
 }
 

@@ -55,9 +55,28 @@ export function reachOf(network: Network, queue: QueueModel, at: number): Reach 
   return kept(reaches, countUpTo(changes, at) * network.targets.length + target, () => follow(network, target, at));
 }
 
+/** The targets that a queue itself sends to at any time, its first one first. */
+export const routesOf = ({ states }: QueueModel): number[] => [
+  ...new Set(states.map(({ settings }) => settings.target)),
+];
+
+/** Every target that each target ever sends work to, by a call or through a queue. */
+export function successorsOf({ queues, targets }: Network): Set<number>[] {
+  const routes = queues.map(routesOf);
+  return targets.map(
+    ({ states }) =>
+      new Set(
+        states.flatMap(({ settings: { calls, enqueues } }) => [
+          ...calls.map(({ target }) => target),
+          ...enqueues.flatMap(({ queue }) => entry(routes, queue)),
+        ]),
+      ),
+  );
+}
+
 /** The targets that a queue reaches at any time. */
 export function everReached(network: Network, queue: QueueModel): Set<number> {
-  const reached = new Set(queue.states.map(({ settings }) => settings.target));
+  const reached = new Set(routesOf(queue));
   for (const index of reached) {
     for (const { settings } of entry(network.targets, index).states)
       for (const { target, perRequest } of settings.calls) if (perRequest > 0) reached.add(target);

@@ -7,7 +7,7 @@ import type { FamilyRecording } from './recording.ts';
 import { pushCounts, rampRecord } from './track.ts';
 
 /** One entry's tasks in one tick. `atOnce` is the part of `created` that came in an instant. */
-export interface TickCounts {
+interface TickCounts {
   created: number;
   atOnce: number;
   dispatched: number;

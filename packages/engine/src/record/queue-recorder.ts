@@ -5,7 +5,7 @@ import { segmentTasks } from '../model/sources.ts';
 import { HALF_A_TASK } from '../policy/governor.ts';
 import type { Delay, QueueResult } from '../result/schema.ts';
 import { BusiestMinuteMonitor } from './busiest-minute.ts';
-import type { FamilyRecorder, TickCounts } from './family-recorder.ts';
+import type { FamilyRecorder } from './family-recorder.ts';
 import { LimitSpans } from './limit-spans.ts';
 import { QueueMeter } from './meters.ts';
 import { RampMonitor } from './ramp-monitor.ts';
@@ -45,8 +45,7 @@ function delayOf(histogram: Histogram): Delay {
 export class QueueRecorder {
   readonly meter: QueueMeter;
   readonly limits: LimitSpans;
-  /** The counts of the last tick, and its end. */
-  private readonly latest: TickCounts = { created: 0, atOnce: 0, dispatched: 0 };
+  /** The end of the last tick. */
   private at = 0;
   private readonly track: Track;
   private readonly creations: RampMonitor;
@@ -96,16 +95,16 @@ export class QueueRecorder {
   }
 
   tick(to: number, last: boolean): void {
-    const { meter, latest, at: from } = this;
+    const { meter, at: from } = this;
     this.at = to;
     const { before, after: row } = this.track;
-    latest.created = meter.created - before[Column.created]!;
-    latest.dispatched = meter.dispatched - before[Column.dispatched]!;
-    latest.atOnce = meter.createdAtOnce - this.createdAtOnce;
+    const created = meter.created - before[Column.created]!;
+    const dispatched = meter.dispatched - before[Column.dispatched]!;
+    const atOnce = meter.createdAtOnce - this.createdAtOnce;
     this.createdAtOnce = meter.createdAtOnce;
-    pushCounts(this.creations, latest.created, latest.atOnce, to - from);
-    pushCounts(this.dispatches, latest.dispatched, 0, to - from);
-    this.family?.add(from, to, latest);
+    pushCounts(this.creations, created, atOnce, to - from);
+    pushCounts(this.dispatches, dispatched, 0, to - from);
+    this.family?.add(from, to, { created, atOnce, dispatched });
 
     const depth = Math.max(0, meter.depth);
     row[Column.created] = meter.created;
